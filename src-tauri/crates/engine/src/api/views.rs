@@ -1,0 +1,179 @@
+//! What the window, the command line and MCP are given. Secrets are masked in all of it.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use crate::code::{Chosen, Repository};
+use crate::finding::{Evidence, Field, Kind, Mark};
+use crate::note::{NoteId, NoteView};
+use crate::problem::Problem;
+use crate::source::{Source, SourceKind};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Finding {
+    pub id: String,
+    pub kind: Kind,
+    pub status: Status,
+    /// The estimated chance that this user accepts it.
+    pub confidence: f64,
+    pub title: String,
+    pub summary: String,
+    pub project: Option<String>,
+    pub notes: Vec<NoteView>,
+    pub marks: Vec<Mark>,
+    pub evidence: Evidence,
+    #[ts(type = "Record<string, unknown>")]
+    pub detail: Map<String, Value>,
+    pub actions: Vec<ActionView>,
+    #[ts(type = "string")]
+    pub raised: Timestamp,
+    #[ts(type = "string | null")]
+    pub decided: Option<Timestamp>,
+    #[ts(type = "string | null")]
+    pub snoozed_until: Option<Timestamp>,
+    /// Why it came back after a dismissal.
+    pub reopened: Option<String>,
+    /// Who wrote a theme's name or the entry's text, if helix-bg did not make it from the notes.
+    pub worded_by: Option<WordedBy>,
+    pub urgent: bool,
+    /// It may be approved in bulk.
+    pub bulk: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Pending,
+    Snoozed,
+    Approved,
+    Dismissed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum WordedBy {
+    Model,
+    Agent,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ActionView {
+    pub label: String,
+    pub field: Option<Field>,
+    /// The notes that the user may untick.
+    pub members: Vec<NoteId>,
+}
+
+/// How the user wants a finding applied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    /// From 1.
+    pub action: usize,
+    /// The edited value of the action's field.
+    pub value: Option<String>,
+    /// Members that were unticked.
+    pub skip: Vec<NoteId>,
+}
+
+impl Default for Choice {
+    fn default() -> Self {
+        Self { action: 1, value: None, skip: Vec::new() }
+    }
+}
+
+/// The exact change that an approval or undo makes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Preview {
+    pub changes: Vec<Diff>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Diff {
+    pub source: PathBuf,
+    /// The topic or file before, or `None` for something added.
+    pub from: Option<String>,
+    /// The topic or file after, or `None` for something retired.
+    pub to: Option<String>,
+    /// Lines that start with `-`, `+` or a space, and `…` between hunks.
+    pub diff: String,
+}
+
+/// One write to the sources.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Write {
+    pub id: u32,
+    #[ts(type = "string")]
+    pub when: Timestamp,
+    /// The finding's id, which `undo` takes.
+    pub finding: String,
+    pub kind: Kind,
+    pub title: String,
+    /// The action's label, or "Undo".
+    pub label: String,
+    pub is_undo: bool,
+    pub can_undo: bool,
+    /// A compaction by helix lost it afterwards.
+    pub lost: bool,
+    /// The notes that the finding cited or changed.
+    pub notes: Vec<NoteId>,
+    #[serde(flatten)]
+    pub preview: Preview,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Acceptance {
+    pub kind: Kind,
+    pub approved: u32,
+    pub dismissed: u32,
+}
+
+/// What to read. With no sources named, the configured and discovered ones are read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub sources: Vec<Source>,
+    pub repositories: Chosen,
+    /// Empty means every kind that the configuration allows.
+    pub kinds: Vec<Kind>,
+}
+
+/// The outcome of one pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Pass {
+    #[ts(type = "string")]
+    pub finished: Timestamp,
+    pub stats: Stats,
+    pub problems: Vec<Problem>,
+    pub repositories: Vec<Repository>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Stats {
+    pub notes: usize,
+    /// Notes that this pass had to embed.
+    pub embedded: usize,
+    /// Pairs that this pass put to the inference model, and the time that took.
+    pub judged: usize,
+    pub judging_cpu_seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct SourceView {
+    pub kind: SourceKind,
+    pub path: PathBuf,
+    /// It was found in a usual place, not named in the configuration.
+    pub discovered: bool,
+    pub read_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Overview {
+    pub sources: Vec<SourceView>,
+    pub pending: usize,
+    pub last_pass: Option<Pass>,
+    pub acceptance: Vec<Acceptance>,
+}

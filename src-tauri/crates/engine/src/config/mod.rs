@@ -1,0 +1,129 @@
+//! `config.toml`. Every key is optional; `template.toml` explains each.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::finding::Kind;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub sources: Sources,
+    pub projects: BTreeMap<String, Project>,
+    pub findings: Findings,
+    pub models: ModelSettings,
+    pub schedule: Schedule,
+    pub notifications: Notifications,
+    pub app: App,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sources {
+    /// Also read what is found in the usual places.
+    pub discover: bool,
+    pub helix: Vec<PathBuf>,
+    pub markdown: Vec<PathBuf>,
+    /// Nothing at or below these paths is ever written.
+    pub read_only: Vec<PathBuf>,
+    /// Discovered sources to leave alone.
+    pub ignore: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Project {
+    pub repository: Option<PathBuf>,
+    /// Never compare its notes with another project's.
+    pub private: bool,
+    pub muted: Vec<Kind>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Findings {
+    pub disabled: Vec<Kind>,
+    pub snooze_days: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelSettings {
+    /// Use the generative model, if it is present.
+    pub generative: bool,
+    /// Any GGUF file, instead of the default model.
+    pub gguf: Option<PathBuf>,
+    /// How long one pass may spend generating.
+    pub generative_seconds: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Schedule {
+    pub quiet_minutes: f64,
+    /// The share of all cores that other programs may be using.
+    pub max_cpu_percent: u8,
+    pub min_free_memory_mb: u32,
+    pub on_battery: bool,
+    pub min_battery_percent: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Notifications {
+    pub enabled: bool,
+    pub per_day: u32,
+    pub min_confidence: f64,
+    pub hide_note_text: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct App {
+    pub start_at_login: bool,
+}
+
+impl Default for Sources {
+    fn default() -> Self {
+        Self {
+            discover: true,
+            helix: Vec::new(),
+            markdown: Vec::new(),
+            read_only: Vec::new(),
+            ignore: Vec::new(),
+        }
+    }
+}
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self { disabled: Vec::new(), snooze_days: 7 }
+    }
+}
+
+impl Default for ModelSettings {
+    fn default() -> Self {
+        Self { generative: true, gguf: None, generative_seconds: 60 }
+    }
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self {
+            quiet_minutes: 5.0,
+            max_cpu_percent: 40,
+            min_free_memory_mb: 1024,
+            on_battery: false,
+            min_battery_percent: 60,
+        }
+    }
+}
+
+impl Default for Notifications {
+    fn default() -> Self {
+        Self { enabled: true, per_day: 1, min_confidence: 0.8, hide_note_text: false }
+    }
+}

@@ -1,0 +1,1 @@
+//! Writes the notes as an Obsidian vault.

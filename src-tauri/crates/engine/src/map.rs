@@ -1,0 +1,1 @@
+//! Lays notes out in two dimensions by meaning.

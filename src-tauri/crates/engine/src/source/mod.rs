@@ -1,0 +1,54 @@
+//! Where notes are kept, and the two formats that they are kept in.
+
+pub mod markdown;
+pub mod write;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::note::Note;
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+pub struct Source {
+    pub kind: SourceKind,
+    /// Absolute, with symlinks resolved where it exists.
+    pub path: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum SourceKind {
+    /// A folder with helix's `data.log`.
+    Helix,
+    /// A Markdown file or folder.
+    Markdown,
+    /// One of Claude Code's memory folders.
+    ClaudeMemory,
+    /// A repository, for its `CLAUDE.md`, `AGENTS.md` and the like.
+    Instructions,
+}
+
+impl Source {
+    pub fn new(kind: SourceKind, path: impl Into<PathBuf>) -> Self {
+        let path: PathBuf = path.into();
+        Self { kind, path: path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path) }
+    }
+}
+
+/// What one source holds. The notes have no ids yet.
+#[derive(Default)]
+pub struct Reading {
+    pub notes: Vec<Note>,
+    /// From one position in `notes` to another.
+    pub links: Vec<(usize, usize)>,
+    /// The repository that a project is known to belong to. Several mean that the user must pick.
+    pub repositories: BTreeMap<String, Vec<PathBuf>>,
+    pub faults: Vec<markdown::Fault>,
+    /// Files that could not be read this time. Their notes are not taken to be gone.
+    pub unread: Vec<PathBuf>,
+    pub problems: Vec<Problem>,
+}
