@@ -1,11 +1,17 @@
 //! What each project's repository says about the code that its notes cite.
 
+mod folders;
+pub mod git;
+mod head;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::folders::usual_repositories;
+pub use self::head::head_stamp;
 use crate::cache::Cache;
 use crate::note::Note;
 use crate::problem::Problem;
@@ -50,14 +56,4 @@ pub fn look_up(
     _report: Report,
 ) -> CodeFacts {
     CodeFacts::default()
-}
-
-/// Folders in the usual code folders that are git repositories. It runs no git command.
-pub fn usual_repositories(_user_home: &Path) -> Vec<PathBuf> {
-    Vec::new()
-}
-
-/// A value that changes when the commit that notes are checked against does. It runs no git command.
-pub fn head_stamp(_repository: &Path) -> Option<String> {
-    None
 }
