@@ -1,17 +1,85 @@
 //! `helix-bg models`.
 
+use std::cell::RefCell;
 use std::process::ExitCode;
 
-use super::Context;
+use anyhow::Result;
+use helix_bg_engine::config::ModelSettings;
+use helix_bg_models::{Download, ModelState, ModelStatus};
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+
+use super::{Context, output};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<ExitCode> {
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Download what is missing or damaged
+    Fetch {
+        /// Also download the generative model (491 MB)
+        #[arg(long)]
+        llm: bool,
+    },
+}
+
+pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
+    let settings = ModelSettings::default();
+    if let Some(Command::Fetch { llm }) = args.command {
+        fetch(context, llm)?;
+    }
+    let models = helix_bg_models::status(&context.dirs, &settings);
+    if context.json {
+        output::print_json(&serde_json::json!({ "folder": context.dirs.models, "models": models }))?;
+    } else {
+        models.iter().for_each(|model| output::print(describe(model)));
+        output::print(format!("\nModels folder: {}", context.dirs.abbreviate(&context.dirs.models)));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Downloads what a pass needs and is missing, with progress on standard error.
-pub fn fetch_required(_context: &Context) -> anyhow::Result<()> {
-    Ok(())
+pub fn fetch_required(context: &Context) -> Result<()> {
+    fetch(context, false)
+}
+
+fn fetch(context: &Context, generative: bool) -> Result<()> {
+    let style = ProgressStyle::with_template(
+        "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",
+    )?;
+    // It draws only on a terminal. The lines that name each file go anywhere.
+    let bar = ProgressBar::no_length().with_style(style);
+    let current = RefCell::new(String::new());
+    let fetched = helix_bg_models::fetch(&context.dirs, generative, &|download: Download| {
+        if *current.borrow() != download.name {
+            let line = format!("Downloading {} ({})", download.name, DecimalBytes(download.file_bytes));
+            bar.suspend(|| output::message(line));
+            bar.set_length(download.total);
+            current.replace(download.name);
+        }
+        bar.set_position(download.done);
+    });
+    bar.finish_and_clear();
+    fetched
+}
+
+fn describe(model: &ModelStatus) -> String {
+    let state = match model.state {
+        ModelState::Ready => "ready",
+        ModelState::Missing if !model.required => "not present (optional)",
+        ModelState::Missing => "missing",
+        ModelState::Damaged => "damaged",
+        ModelState::Unsupported => "not supported",
+    };
+    let mut text = format!("{:<17} {:<23} {state}", model.role, model.name);
+    if model.download_bytes > 0 {
+        text += &format!(", {} to download", DecimalBytes(model.download_bytes));
+    }
+    if let Some(message) = &model.message {
+        text += &format!("\n{:<17} {message}", "");
+    }
+    text
 }

@@ -1,16 +1,44 @@
 //! The three local models behind the engine's traits, and their downloads.
+//!
+//! Only [`fetch`] uses the network.
+
+mod embedder;
+mod encoder;
+mod fetch;
+mod manifest;
+mod runtime;
+mod status;
+mod verify;
 
 use helix_bg_engine::config::ModelSettings;
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::model::Models;
 use helix_bg_engine::problem::Problem;
 
-/// The models that are present, none of them loaded yet. It uses no network.
-pub fn open(_dirs: &Dirs, _settings: &ModelSettings) -> Models {
-    Models::default()
+pub use crate::fetch::{Download, fetch};
+use crate::runtime::Runtime;
+use crate::status::Survey;
+pub use crate::status::{ModelRole, ModelState, ModelStatus};
+use crate::verify::Verifier;
+
+/// The models that are present and whole, none of them loaded yet.
+pub fn open(dirs: &Dirs, settings: &ModelSettings) -> Models {
+    let survey = Survey::take(dirs, settings, &Verifier::remembering(dirs));
+    let mut models = Models { problems: survey.problems(), ..Models::default() };
+    let runtime = Runtime::locate(&dirs.models);
+    if survey.runtime.is_ready() && survey.embedding.is_ready() {
+        models.embedder = Some(Box::new(embedder::MiniLm::new(&dirs.models, runtime.clone())));
+    }
+    models
 }
 
 /// What is missing or damaged among the files that a pass needs. It changes nothing.
-pub fn diagnose(_dirs: &Dirs, _settings: &ModelSettings) -> Vec<Problem> {
-    Vec::new()
+pub fn diagnose(dirs: &Dirs, settings: &ModelSettings) -> Vec<Problem> {
+    Survey::take(dirs, settings, &Verifier::read_only(dirs)).problems()
+}
+
+/// The runtime and the three models. It hashes only files that have changed since they were last verified.
+pub fn status(dirs: &Dirs, settings: &ModelSettings) -> Vec<ModelStatus> {
+    let survey = Survey::take(dirs, settings, &Verifier::remembering(dirs));
+    vec![survey.runtime, survey.embedding, survey.inference, survey.generative]
 }

@@ -1,0 +1,174 @@
+//! One file from the model hub, resumed from wherever the last attempt stopped.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, anyhow, bail};
+use ureq::http::{Response, StatusCode, Uri, header};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
+
+use crate::manifest::Pinned;
+use crate::verify;
+
+/// How long the server may be silent, unless `HF_HUB_DOWNLOAD_TIMEOUT` says otherwise.
+const SILENCE_SECONDS: u64 = 30;
+/// Attempts in a row that bring nothing new. One that gets further is always followed by another.
+const FRUITLESS_ATTEMPTS: u32 = 3;
+
+pub struct Hub {
+    endpoint: String,
+    agent: Agent,
+    pause: Duration,
+}
+
+enum Failure {
+    Passing(Error),
+    Lasting(Error),
+}
+
+impl Hub {
+    pub fn from_env() -> Self {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
+        let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+        let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse::<u16>().ok());
+        let silence = Duration::from_secs(seconds.filter(|&s| s > 0).map_or(SILENCE_SECONDS, u64::from));
+        Self::new(&endpoint, Proxy::try_from_env(), silence)
+    }
+
+    fn new(endpoint: &str, proxy: Option<Proxy>, silence: Duration) -> Self {
+        let config = Agent::config_builder()
+            .proxy(proxy)
+            // The bundled roots fail behind a company's own certificate authority.
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .user_agent(concat!("helix-bg/", env!("CARGO_PKG_VERSION")))
+            // A range counts the bytes as sent, so they must not be compressed.
+            .accept_encoding("identity")
+            .http_status_as_error(false)
+            .timeout_resolve(Some(silence))
+            .timeout_connect(Some(silence))
+            .timeout_per_read(Some(silence))
+            .timeout_per_write(Some(silence))
+            .build();
+        let endpoint = endpoint.trim().trim_end_matches('/').to_owned();
+        Self {
+            endpoint,
+            agent: config.new_agent(),
+            pause: (silence / SILENCE_SECONDS as u32).min(Duration::from_secs(1)),
+        }
+    }
+
+    /// Leaves the pinned content in `part`. After a failure `part` holds only what may be worth resuming.
+    pub fn download(&self, path: &str, pinned: &Pinned, part: &Path, arrived: &dyn Fn(u64)) -> Result<()> {
+        let url = format!("{}/{path}", self.endpoint).parse::<Uri>().ok();
+        let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
+        let url = url.context("HF_ENDPOINT is not an http:// or https:// address")?;
+        // Only the host is shown, as the address may hold a password.
+        let from_host = || format!("cannot download it from {}", url.host().unwrap_or_default());
+        let file = OpenOptions::new().append(true).create(true).mode(0o600).open(part);
+        let file = file.context("cannot write to its folder")?;
+        let mut resumed = file.metadata()?.len() > 0;
+        loop {
+            self.complete(&url, pinned.bytes, &file, arrived).with_context(from_host)?;
+            let Err(fault) = verify::matches(part, pinned) else { return Ok(()) };
+            file.set_len(0)?;
+            // The fault may lie in what an earlier run left.
+            if !std::mem::take(&mut resumed) {
+                return Err(anyhow!("what arrived {fault}, and was discarded")).with_context(from_host);
+            }
+        }
+    }
+
+    fn complete(&self, url: &Uri, bytes: u64, file: &File, arrived: &dyn Fn(u64)) -> Result<()> {
+        let (mut furthest, mut fruitless) = (file.metadata()?.len(), 0);
+        while file.metadata()?.len() < bytes {
+            let error = match self.attempt(url, bytes, file, arrived) {
+                Ok(()) => break,
+                Err(Failure::Lasting(error)) => return Err(error),
+                Err(Failure::Passing(error)) => error,
+            };
+            let length = file.metadata()?.len();
+            fruitless = if length > furthest { 0 } else { fruitless + 1 };
+            furthest = furthest.max(length);
+            if fruitless == FRUITLESS_ATTEMPTS {
+                bail!("{error:#}. Try again: it resumes where it stopped");
+            }
+            std::thread::sleep(self.pause * fruitless);
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, url: &Uri, bytes: u64, mut file: &File, arrived: &dyn Fn(u64)) -> Result<(), Failure> {
+        let disk = |error: io::Error| Failure::Lasting(anyhow!("cannot write it: {error}"));
+        let held = file.metadata().map_err(disk)?.len();
+        let mut request = self.agent.get(url);
+        if held > 0 {
+            request = request.header(header::RANGE, format!("bytes={held}-"));
+        }
+        let response = request.call().map_err(|error| Failure::Passing(describe(error)))?;
+        let Some(mut length) = start_of(&response, held, bytes)? else {
+            file.set_len(0).map_err(disk)?;
+            return Err(Failure::Passing(anyhow!("the server sent the wrong part of the file")));
+        };
+        file.set_len(length).map_err(disk)?;
+        let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 16]);
+        loop {
+            let count = match body.read(&mut buffer) {
+                Ok(0) | Err(_) if length == bytes => return Ok(()),
+                Ok(0) => return Err(Failure::Passing(anyhow!("the connection closed early"))),
+                Ok(count) => count,
+                Err(error) => return Err(Failure::Passing(describe(error.into()))),
+            };
+            length += count as u64;
+            if length > bytes {
+                file.set_len(0).map_err(disk)?;
+                return Err(Failure::Lasting(anyhow!("the server sent more than the file's {bytes} bytes")));
+            }
+            file.write_all(&buffer[..count]).map_err(disk)?;
+            arrived(length);
+        }
+    }
+}
+
+/// Where in the file the response's body starts, or `None` if resuming does not work with this server.
+fn start_of(response: &Response<Body>, held: u64, bytes: u64) -> Result<Option<u64>, Failure> {
+    let status = response.status();
+    let start = match status {
+        StatusCode::OK => 0,
+        StatusCode::PARTIAL_CONTENT => {
+            let range = response.headers().get(header::CONTENT_RANGE).and_then(|range| range.to_str().ok());
+            let start = range.and_then(|range| range.strip_prefix("bytes ")?.split('-').next()?.parse().ok());
+            let Some(start) = start.filter(|&start| start <= held) else { return Ok(None) };
+            start
+        }
+        StatusCode::RANGE_NOT_SATISFIABLE => return Ok(None),
+        _ => {
+            let error = anyhow!("the server answered {status}");
+            let passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
+            return Err(if passing { Failure::Passing(error) } else { Failure::Lasting(error) });
+        }
+    };
+    if response.body().mime_type().is_some_and(|kind| kind.eq_ignore_ascii_case("text/html")) {
+        return Err(Failure::Lasting(anyhow!("a web page came instead. Does this network want a sign-in?")));
+    }
+    match response.body().content_length() {
+        Some(offered) if status == StatusCode::OK && offered != bytes => {
+            Err(Failure::Lasting(anyhow!("the server's file has {offered} bytes instead of {bytes}")))
+        }
+        _ => Ok(Some(start)),
+    }
+}
+
+fn describe(error: ureq::Error) -> Error {
+    match error {
+        ureq::Error::Timeout(_) => anyhow!("the server stopped answering"),
+        ureq::Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            anyhow!("the connection closed early")
+        }
+        ureq::Error::Io(error) => error.into(),
+        error => error.into(),
+    }
+}

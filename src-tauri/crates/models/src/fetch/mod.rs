@@ -1,0 +1,139 @@
+//! Downloads what is missing. A file gets its real name only once it is verified.
+
+mod http;
+mod wheel;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use helix_bg_engine::dirs::{self, Dirs};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::manifest::{Build, MANIFEST, Model, Pinned};
+use crate::runtime::{Origin, Runtime};
+use crate::verify::Verifier;
+
+/// How far a fetch has come, in bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Download {
+    /// The model and file that are arriving now.
+    pub name: String,
+    #[ts(type = "number")]
+    pub file_bytes: u64,
+    /// Over all files of this fetch.
+    #[ts(type = "number")]
+    pub done: u64,
+    #[ts(type = "number")]
+    pub total: u64,
+}
+
+/// Downloads each file that is missing or damaged; the default generative model only if `generative`.
+///
+/// It blocks, and waits its turn if another process is fetching. One failure does not stop the other files.
+pub fn fetch(dirs: &Dirs, generative: bool, report: &dyn Fn(Download)) -> Result<()> {
+    ensure!(
+        !generative || cfg!(feature = "llm"),
+        "this helix-bg was built without the `llm` feature, so it cannot run a generative model"
+    );
+    let verifier = Verifier::remembering(dirs);
+    // Before the lock, so that a complete folder may be read-only.
+    if wanted(dirs, generative, &verifier).is_empty() {
+        return Ok(());
+    }
+    let _lock = lock(&dirs.models)?;
+    let wanted = wanted(dirs, generative, &verifier);
+    let total = wanted.iter().map(Wanted::bytes).sum();
+    let (hub, mut before, mut failures) = (http::Hub::from_env(), 0, Vec::new());
+    for file in &wanted {
+        let (name, file_bytes) = (file.name(), file.bytes());
+        let arrived =
+            |bytes| report(Download { name: name.clone(), file_bytes, done: before + bytes, total });
+        arrived(0);
+        if let Err(error) = file.fetch(&hub, &verifier, &arrived) {
+            failures.push(format!("{}: {error:#}", file.target.display()));
+        }
+        before += file_bytes;
+    }
+    match failures.as_slice() {
+        [] => Ok(()),
+        [only] => bail!("{only}"),
+        [first, rest @ ..] => bail!("{first} (and {} more of the files failed)", rest.len()),
+    }
+}
+
+struct Wanted {
+    source: Source,
+    target: PathBuf,
+}
+
+enum Source {
+    Hub(&'static Model, &'static Pinned),
+    Wheel(&'static Build),
+}
+
+impl Wanted {
+    fn name(&self) -> String {
+        match self.source {
+            Source::Hub(model, file) => format!("{}/{}", model.name, file.name()),
+            Source::Wheel(_) => format!("ONNX Runtime {}", MANIFEST.runtime.version),
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        match self.source {
+            Source::Hub(_, file) => file.bytes,
+            Source::Wheel(build) => build.wheel.bytes,
+        }
+    }
+
+    fn fetch(&self, hub: &http::Hub, verifier: &Verifier, arrived: &dyn Fn(u64)) -> Result<()> {
+        let folder = self.target.parent().context("it has no folder")?;
+        dirs::create_private(folder)?;
+        let part = self.target.with_added_extension("part");
+        let pinned = match self.source {
+            Source::Hub(model, file) => {
+                let path = format!("{}/resolve/{}/{}", model.repository, model.revision, file.path);
+                hub.download(&path, file, &part, arrived)?;
+                file
+            }
+            Source::Wheel(build) => {
+                wheel::extract_library(build, folder, &part)?;
+                arrived(build.wheel.bytes);
+                &build.library
+            }
+        };
+        verifier.install(&part, &self.target, pinned)
+    }
+}
+
+fn wanted(dirs: &Dirs, generative: bool, verifier: &Verifier) -> Vec<Wanted> {
+    let mut wanted = Vec::new();
+    let runtime = Runtime::locate(&dirs.models);
+    if let Some(build) = MANIFEST.runtime.build()
+        && runtime.origin == Origin::ModelsFolder
+        && runtime.check(verifier).is_err()
+    {
+        wanted.push(Wanted { source: Source::Wheel(build), target: runtime.path });
+    }
+    let optional = generative.then_some(&MANIFEST.generative);
+    for model in [&MANIFEST.embedding, &MANIFEST.inference].into_iter().chain(optional) {
+        for file in model.files() {
+            let target = model.folder(&dirs.models).join(file.name());
+            if verifier.check(&target, file).is_err() {
+                wanted.push(Wanted { source: Source::Hub(model, file), target });
+            }
+        }
+    }
+    wanted
+}
+
+fn lock(models: &Path) -> Result<File> {
+    dirs::create_private(models)?;
+    let take = || {
+        let folder = File::open(models)?;
+        folder.lock().map(|()| folder)
+    };
+    take().with_context(|| format!("{}: cannot lock the folder", models.display()))
+}
