@@ -5,6 +5,7 @@
 mod embedder;
 mod encoder;
 mod fetch;
+mod judge;
 mod manifest;
 mod runtime;
 mod status;
@@ -28,6 +29,9 @@ pub fn open(dirs: &Dirs, settings: &ModelSettings) -> Models {
     let runtime = Runtime::locate(&dirs.models);
     if survey.runtime.is_ready() && survey.embedding.is_ready() {
         models.embedder = Some(Box::new(embedder::MiniLm::new(&dirs.models, runtime.clone())));
+    }
+    if survey.runtime.is_ready() && survey.inference.is_ready() {
+        models.judge = Some(Box::new(judge::Deberta::new(&dirs.models, runtime)));
     }
     models
 }
