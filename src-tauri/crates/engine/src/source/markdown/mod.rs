@@ -1,39 +1,33 @@
 //! Markdown memory: Claude Code's memory folders, instruction files and plain folders.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+mod claude;
+mod dates;
+mod document;
+mod faults;
+mod files;
+mod front_matter;
+mod home;
+mod index;
+mod links;
+mod marks;
+mod read;
+mod shelf;
+mod split;
+
+pub use claude::discover;
+pub use faults::{DeadLink, Fault, FaultKind};
+pub use files::stamp;
+pub use index::{LOADED_BYTES, LOADED_LINES};
+pub use read::read;
+
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::Source;
 use super::write::{self, Change, Request};
-use super::{Reading, Source};
-use crate::cache::Cache;
 use crate::dirs::Dirs;
-
-/// Something wrong with a memory folder as a format.
-pub struct Fault;
-
-/// The memory folders in the usual places, and their repositories' instruction files.
-pub fn discover(_dirs: &Dirs) -> Vec<Source> {
-    Vec::new()
-}
-
-/// Fails only if nothing of the source can be read. `seen` holds the real files that the pass has read.
-pub fn read(
-    source: &Arc<Source>,
-    _seen: &mut HashSet<PathBuf>,
-    _dirs: &Dirs,
-    _cache: &Cache,
-) -> Result<Reading> {
-    anyhow::bail!("{} is not read yet", source.path.display())
-}
-
-/// A value that changes when the source does. It opens no note and runs no git command.
-pub fn stamp(_source: &Source) -> String {
-    String::new()
-}
 
 pub struct Writer;
 
