@@ -1,0 +1,68 @@
+//! Reads and replaces settings files, and remembers what they were.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use helix_bg_engine::dirs::{self, Dirs};
+
+/// The files that are connected, each with the backup of what it was before, if it existed.
+pub type Connected = BTreeMap<PathBuf, Option<PathBuf>>;
+
+pub fn connected(dirs: &Dirs) -> Connected {
+    let bytes = std::fs::read(record(dirs)).unwrap_or_default();
+    serde_json::from_slice(&bytes).unwrap_or_default()
+}
+
+pub fn save_connected(dirs: &Dirs, connected: &Connected) -> Result<()> {
+    replace(&record(dirs), &serde_json::to_string_pretty(connected)?)
+}
+
+fn record(dirs: &Dirs) -> PathBuf {
+    dirs.home.join("connections.json")
+}
+
+/// A backup goes to the private state folder, as these files often hold other servers' keys.
+pub fn back_up(dirs: &Dirs, client: &str, path: &Path, text: &str) -> Result<PathBuf> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let when = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S%.3f");
+    let backup = dirs.home.join("backups").join(client).join(format!("{when}-{name}"));
+    replace(&backup, text)?;
+    Ok(backup)
+}
+
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(String::from_utf8(bytes).ok().context("it is not UTF-8 text")?)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Fails for a file that its owner has locked, which a rename would otherwise replace all the same.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    let is_locked = path.metadata().is_ok_and(|file| file.permissions().readonly());
+    ensure!(!is_locked, "{}: it is read-only", path.display());
+    Ok(())
+}
+
+/// Replaces a file in one step. Its permissions stay, and so does a symlink that leads to it.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let dangling = || path.read_link().map(|target| path.with_file_name(target));
+    let real = path.canonicalize().or_else(|_| dangling()).unwrap_or_else(|_| path.to_owned());
+    let folder = real.parent().unwrap_or(&real);
+    dirs::create_private(folder)?;
+    let write = || -> std::io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        if let Ok(old) = real.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&real)?;
+        Ok(())
+    };
+    write().with_context(|| format!("{}: cannot write it", path.display()))
+}
