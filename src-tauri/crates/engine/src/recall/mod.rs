@@ -1,15 +1,13 @@
-//! The agent's way into the notes.
+//! The agent's way into the notes: a search that knows what is stale, and the tables that the hooks read.
 
-use crate::api::{Finding, Library};
-use crate::code::CodeFacts;
-use crate::dirs::Dirs;
+mod card;
+mod freshness;
+mod prepared;
+pub mod quote;
+#[cfg(test)]
+mod samples;
+mod table;
 
-/// Writes what the hooks read. It runs at the end of each pass over the configured sources.
-pub fn prepare(
-    _library: &Library,
-    _code: &CodeFacts,
-    _findings: &[Finding],
-    _dirs: &Dirs,
-) -> anyhow::Result<()> {
-    Ok(())
-}
+pub use card::Card;
+pub use freshness::{Doubt, Warning};
+pub use prepared::{Brief, Prepared, Scope, Visit, prepare, refresh};

@@ -1,0 +1,56 @@
+//! Notes and findings for this folder's tests.
+
+use serde_json::json;
+
+use super::card::Card;
+use crate::api::{Finding, Library, Status};
+use crate::dirs::Dirs;
+use crate::finding::{Evidence, Kind};
+use crate::fixture::{World, time};
+
+pub fn dirs() -> Dirs {
+    Dirs::under("/home".as_ref())
+}
+
+pub fn library(world: &str) -> Library {
+    Library { notes: World::new(world).notes, ..Library::default() }
+}
+
+pub fn cards(world: &str) -> Vec<Card> {
+    library(world).notes.iter().map(|note| Card::new(note, &dirs())).collect()
+}
+
+/// A pending finding that `open_db` was renamed, which cites every note of `world`.
+pub fn renamed(world: &str) -> Finding {
+    let mut finding = Finding { kind: Kind::Decay, ..contradiction(world) };
+    let reference =
+        json!({"name": "open_db", "change": "renamed", "now": "open_db_pool", "commit": "1234567890"});
+    finding.detail.insert("references".into(), json!([reference]));
+    finding
+}
+
+/// A pending finding that the notes of `world` contradict each other.
+pub fn contradiction(world: &str) -> Finding {
+    let notes = library(world).notes;
+    Finding {
+        id: "f1".into(),
+        kind: Kind::Contradiction,
+        status: Status::Pending,
+        confidence: 0.9,
+        title: String::new(),
+        summary: String::new(),
+        project: notes[0].project.clone(),
+        notes: notes.iter().map(|note| note.view()).collect(),
+        marks: Vec::new(),
+        evidence: Evidence::Pair,
+        detail: Default::default(),
+        actions: Vec::new(),
+        raised: time("2026-06-01"),
+        decided: None,
+        snoozed_until: None,
+        reopened: None,
+        worded_by: None,
+        urgent: false,
+        bulk: false,
+    }
+}
