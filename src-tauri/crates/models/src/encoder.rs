@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use ort::session::Session;
-use ort::session::builder::SessionBuilder;
 use ort::value::Tensor;
 use tokenizers::{EncodeInput, Tokenizer, TruncationParams};
 
@@ -18,63 +17,49 @@ const WINDOW_BYTES: usize = 16 << 10;
 
 pub struct Encoder {
     model: &'static Model,
+    /// An ONNX graph that holds no weights, only their offsets in the model's published file.
+    graph: &'static [u8],
     folder: PathBuf,
     runtime: Runtime,
-    commit: Commit,
     /// A failure is kept too, or every text would pay for another attempt.
-    loaded: Option<Result<Loaded, String>>,
-}
-
-/// Makes the session, given the path of the weights.
-pub type Commit = fn(SessionBuilder, &Path) -> Result<Session>;
-
-pub struct Loaded {
-    tokenizer: Tokenizer,
-    pub session: Session,
+    loaded: Option<Result<(Tokenizer, Session), String>>,
 }
 
 impl Encoder {
-    pub fn new(model: &'static Model, models: &Path, runtime: Runtime, commit: Commit) -> Self {
-        Self { model, folder: model.folder(models), runtime, commit, loaded: None }
+    pub fn new(model: &'static Model, graph: &'static [u8], models: &Path, runtime: Runtime) -> Self {
+        Self { model, graph, folder: model.folder(models), runtime, loaded: None }
     }
 
     pub fn key(&self) -> String {
         format!("{}-{:.12}-{}", self.model.name, self.model.weights.sha256, self.runtime.key())
     }
 
-    pub fn loaded(&mut self) -> Result<&mut Loaded> {
+    /// The graph's result for one text or a pair, cut to the window.
+    pub fn run(&mut self, first: &str, second: Option<&str>) -> Result<Vec<f32>> {
         let loaded = self.loaded.take().unwrap_or_else(|| self.load().map_err(|error| format!("{error:#}")));
-        self.loaded.insert(loaded).as_mut().map_err(|error| anyhow!("{error}"))
-    }
-
-    fn load(&self) -> Result<Loaded> {
-        tracing::info!("loading {}", self.model.name);
-        let path = |file: &Pinned| self.folder.join(file.name());
-        let named = |file: &Pinned| format!("{}: cannot load it", path(file).display());
-        let (options, weights) = (self.runtime.session()?, &self.model.weights);
-        let words = self.model.tokenizer.as_ref().context("the manifest names no tokenizer")?;
-        let tokenizer =
-            tokenizer(&path(words)).map_err(|error| anyhow!(error)).with_context(|| named(words))?;
-        let session = (self.commit)(options, &path(weights)).with_context(|| named(weights))?;
-        Ok(Loaded { tokenizer, session })
-    }
-}
-
-impl Loaded {
-    /// The tokens of one text or of a pair, cut to the window.
-    pub fn tokens(&self, first: &str, second: Option<&str>) -> Result<Vec<i64>> {
+        let (tokenizer, session) = self.loaded.insert(loaded).as_mut().map_err(|error| anyhow!("{error}"))?;
         let input: EncodeInput = match second {
             Some(second) => (head(first), head(second)).into(),
             None => head(first).into(),
         };
-        let encoding = self.tokenizer.encode_fast(input, true).map_err(|error| anyhow!(error))?;
-        Ok(encoding.get_ids().iter().map(|&id| i64::from(id)).collect())
+        let encoding = tokenizer.encode_fast(input, true).map_err(|error| anyhow!(error))?;
+        let tokens: Vec<i64> = encoding.get_ids().iter().map(|&id| i64::from(id)).collect();
+        let outputs = session.run(ort::inputs![Tensor::from_array(([1, tokens.len()], tokens))?])?;
+        let (_, values) = outputs[0].try_extract_tensor::<f32>()?;
+        ensure!(values.iter().all(|value| value.is_finite()), "{} gave no result", self.model.name);
+        Ok(values.to_vec())
     }
-}
 
-/// A batch of one.
-pub fn row(values: Vec<i64>) -> Result<Tensor<i64>> {
-    Ok(Tensor::from_array(([1, values.len()], values))?)
+    fn load(&self) -> Result<(Tokenizer, Session)> {
+        tracing::info!("loading {}", self.model.name);
+        let path = |file: &Pinned| self.folder.join(file.name());
+        let named = |file: &Pinned| format!("{}: cannot load it", path(file).display());
+        let mut options = self.runtime.session(&self.folder)?;
+        let words = self.model.tokenizer.as_ref().context("the manifest names no tokenizer")?;
+        let tokenizer =
+            tokenizer(&path(words)).map_err(|error| anyhow!(error)).with_context(|| named(words))?;
+        Ok((tokenizer, options.commit_from_memory(self.graph).with_context(|| named(&self.model.weights))?))
+    }
 }
 
 fn head(text: &str) -> &str {

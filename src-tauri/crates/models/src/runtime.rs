@@ -66,9 +66,13 @@ impl Runtime {
     }
 
     /// Options for a session on the calling thread alone, which does the most work per CPU second.
-    pub fn session(&self) -> Result<SessionBuilder> {
+    /// `weights` is the folder that the graph's external data is in.
+    pub fn session(&self, weights: &Path) -> Result<SessionBuilder> {
+        let weights =
+            weights.to_str().with_context(|| format!("{}: the path is not UTF-8", weights.display()))?;
         let options = |environment: &Environment| -> ort::Result<SessionBuilder> {
             Ok(Session::builder(environment)?
+                .with_config_entry("session.model_external_initializers_file_folder_path", weights)?
                 .with_auto_device(AutoDevicePolicy::PreferCPU)?
                 .with_optimization_level(GraphOptimizationLevel::All)?
                 .with_intra_threads(1)?
