@@ -61,6 +61,7 @@ fn fetch(context: &Context, generative: bool) -> Result<()> {
             current.replace(download.name);
         }
         bar.set_position(download.done);
+        Ok(())
     });
     bar.finish_and_clear();
     fetched

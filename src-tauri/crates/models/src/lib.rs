@@ -2,6 +2,8 @@
 //!
 //! Only [`fetch`] uses the network.
 
+#[cfg(feature = "llm")]
+mod author;
 mod embedder;
 mod encoder;
 mod fetch;
@@ -16,7 +18,7 @@ use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::model::Models;
 use helix_bg_engine::problem::Problem;
 
-pub use crate::fetch::{Download, fetch};
+pub use crate::fetch::{Cancelled, Download, fetch};
 use crate::runtime::Runtime;
 use crate::status::Survey;
 pub use crate::status::{ModelRole, ModelState, ModelStatus};
@@ -32,6 +34,10 @@ pub fn open(dirs: &Dirs, settings: &ModelSettings) -> Models {
     }
     if survey.runtime.is_ready() && survey.inference.is_ready() {
         models.judge = Some(Box::new(judge::Deberta::new(&dirs.models, runtime)));
+    }
+    #[cfg(feature = "llm")]
+    if settings.generative && survey.generative.is_ready() {
+        models.author = Some(Box::new(author::Llama::new(survey.generative.path)));
     }
     models
 }

@@ -64,14 +64,14 @@ pub struct Survey {
 impl Survey {
     pub fn take(dirs: &Dirs, settings: &ModelSettings, verifier: &Verifier) -> Self {
         let pinned = |role, model| pinned(role, model, &dirs.models, verifier);
-        let generative = match &settings.gguf {
-            _ if !cfg!(feature = "llm") => ModelStatus {
+        let generative = match (generation_obstacle(), &settings.gguf) {
+            (Some(obstacle), _) => ModelStatus {
                 state: ModelState::Unsupported,
-                message: Some("this helix-bg was built without the `llm` feature".into()),
+                message: Some(obstacle.into()),
                 ..ready(ModelRole::Generative, &MANIFEST.generative, &dirs.models)
             },
-            Some(path) => own_gguf(dirs.expand(path)),
-            None => pinned(ModelRole::Generative, &MANIFEST.generative),
+            (None, Some(path)) => own_gguf(dirs.expand(path)),
+            (None, None) => pinned(ModelRole::Generative, &MANIFEST.generative),
         };
         Self {
             runtime: runtime(&Runtime::locate(&dirs.models), verifier),
@@ -126,6 +126,16 @@ impl std::fmt::Display for ModelRole {
             Self::Generative => "generative model",
         })
     }
+}
+
+/// Why no generative model can run here.
+pub fn generation_obstacle() -> Option<&'static str> {
+    // llama.cpp is built for AVX2, and would die of an illegal instruction.
+    #[cfg(target_arch = "x86_64")]
+    if !is_x86_feature_detected!("avx2") {
+        return Some("the generative model needs a processor with AVX2");
+    }
+    (!cfg!(feature = "llm")).then_some("the generative model needs a helix-bg built with the `llm` feature")
 }
 
 fn ready(role: ModelRole, model: &Model, models: &Path) -> ModelStatus {

@@ -11,6 +11,7 @@ use ureq::http::{Response, StatusCode, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
+use super::Arrived;
 use crate::manifest::Pinned;
 use crate::verify;
 
@@ -62,7 +63,7 @@ impl Hub {
     }
 
     /// Leaves the pinned content in `part`. After a failure `part` holds only what may be worth resuming.
-    pub fn download(&self, path: &str, pinned: &Pinned, part: &Path, arrived: &dyn Fn(u64)) -> Result<()> {
+    pub fn download(&self, path: &str, pinned: &Pinned, part: &Path, arrived: Arrived) -> Result<()> {
         let url = format!("{}/{path}", self.endpoint).parse::<Uri>().ok();
         let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
         let url = url.context("HF_ENDPOINT is not an http:// or https:// address")?;
@@ -82,7 +83,7 @@ impl Hub {
         }
     }
 
-    fn complete(&self, url: &Uri, bytes: u64, file: &File, arrived: &dyn Fn(u64)) -> Result<()> {
+    fn complete(&self, url: &Uri, bytes: u64, file: &File, arrived: Arrived) -> Result<()> {
         let (mut furthest, mut fruitless) = (file.metadata()?.len(), 0);
         while file.metadata()?.len() < bytes {
             let error = match self.attempt(url, bytes, file, arrived) {
@@ -101,7 +102,7 @@ impl Hub {
         Ok(())
     }
 
-    fn attempt(&self, url: &Uri, bytes: u64, mut file: &File, arrived: &dyn Fn(u64)) -> Result<(), Failure> {
+    fn attempt(&self, url: &Uri, bytes: u64, mut file: &File, arrived: Arrived) -> Result<(), Failure> {
         let disk = |error: io::Error| Failure::Lasting(anyhow!("cannot write it: {error}"));
         let held = file.metadata().map_err(disk)?.len();
         let mut request = self.agent.get(url);
@@ -128,7 +129,7 @@ impl Hub {
                 return Err(Failure::Lasting(anyhow!("the server sent more than the file's {bytes} bytes")));
             }
             file.write_all(&buffer[..count]).map_err(disk)?;
-            arrived(length);
+            arrived(length).map_err(|cancelled| Failure::Lasting(cancelled.into()))?;
         }
     }
 }
@@ -170,5 +171,138 @@ fn describe(error: ureq::Error) -> Error {
         }
         ureq::Error::Io(error) => error.into(),
         error => error.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+    use std::sync::mpsc;
+
+    use super::*;
+    use crate::fetch::Cancelled;
+
+    const FILE: &str = "0123456789";
+    const WHOLE: &str = "200 OK\r\nContent-Length: 10\r\n\r\n0123456789";
+    const FIRST_FOUR: &str = "200 OK\r\nContent-Length: 10\r\n\r\n0123";
+    const FROM_FOUR: &str =
+        "206 Partial Content\r\nContent-Range: bytes 4-9/10\r\nContent-Length: 6\r\n\r\n456789";
+    /// A reply that ends so leaves its connection open and silent.
+    const STALL: char = '…';
+
+    struct Run {
+        result: Result<(), String>,
+        part: String,
+        /// Each request's `Range` header, or "all".
+        asked: Vec<String>,
+    }
+
+    fn run(held: &str, replies: &[&str]) -> Run {
+        run_with(held, replies, &|_| Ok(()))
+    }
+
+    /// Downloads from a loopback server that gives `replies` in turn.
+    fn run_with(held: &str, replies: &[&str], arrived: Arrived) -> Run {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = format!("http://{}/", listener.local_addr().unwrap());
+        let stalls = replies.iter().any(|reply| reply.ends_with(STALL));
+        let replies: Vec<String> = replies.iter().map(|&reply| reply.into()).collect();
+        let (ask, asked) = mpsc::channel();
+        std::thread::spawn(move || {
+            for (reply, stream) in replies.iter().zip(listener.incoming()) {
+                let mut stream = stream.unwrap();
+                let lines =
+                    BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+                let range =
+                    lines.filter_map(|line| line.strip_prefix("range: bytes=").map(str::to_owned)).last();
+                let _ = ask.send(range.unwrap_or("all".into()));
+                let text = reply.trim_end_matches(STALL).replacen("\r\n", "\r\nConnection: close\r\n", 1);
+                let _ = stream.write_all(format!("HTTP/1.1 {text}").as_bytes());
+                if reply.ends_with(STALL) {
+                    std::thread::spawn(move || stream.read(&mut [0]));
+                }
+            }
+        });
+        let part = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&part, held).unwrap();
+        let silence = Duration::from_secs(if stalls { 2 } else { 60 });
+        let hub = Hub { pause: Duration::ZERO, ..Hub::new(&endpoint, None, silence) };
+        let result = hub.download("file", &verify::pin(FILE.as_bytes()), part.path(), arrived);
+        Run {
+            result: result.map_err(|error| format!("{error:#}")),
+            part: std::fs::read_to_string(&part).unwrap(),
+            asked: asked.try_iter().collect(),
+        }
+    }
+
+    impl Run {
+        #[track_caller]
+        fn succeeds_asking(self, ranges: &[&str]) {
+            assert_eq!((self.result, self.part.as_str()), (Ok(()), FILE));
+            assert_eq!(self.asked, ranges);
+        }
+
+        #[track_caller]
+        fn fails(self, cause: &str, kept: &str) {
+            let error = self.result.unwrap_err();
+            assert!(error.contains(cause), "{error}");
+            assert_eq!(self.part, kept);
+        }
+    }
+
+    #[test]
+    fn a_download_that_is_cut_off_or_stalls_resumes() {
+        run("", &[FIRST_FOUR, FROM_FOUR]).succeeds_asking(&["all", "4-"]);
+        run("", &[&format!("{FIRST_FOUR}{STALL}"), FROM_FOUR]).succeeds_asking(&["all", "4-"]);
+        run("0123", &["503 Busy\r\n\r\n", FROM_FOUR]).succeeds_asking(&["4-", "4-"]);
+        run(FILE, &[]).succeeds_asking(&[]);
+    }
+
+    #[test]
+    fn a_redirect_keeps_the_range() {
+        let redirect = "302 Found\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n";
+        run("0123", &[redirect, FROM_FOUR]).succeeds_asking(&["4-", "4-"]);
+    }
+
+    #[test]
+    fn a_range_that_is_ignored_refused_or_wrong_starts_again() {
+        run("0123", &[WHOLE]).succeeds_asking(&["4-"]);
+        run("0123", &["416 No\r\n\r\n", WHOLE]).succeeds_asking(&["4-", "all"]);
+        run("01", &[FROM_FOUR, WHOLE]).succeeds_asking(&["2-", "all"]);
+        run("012345", &[FROM_FOUR]).succeeds_asking(&["6-"]);
+    }
+
+    #[test]
+    fn a_bad_leftover_is_replaced() {
+        run("xxxx", &[FROM_FOUR, WHOLE]).succeeds_asking(&["4-", "all"]);
+        run("longer than the file", &[WHOLE]).succeeds_asking(&["all"]);
+    }
+
+    #[test]
+    fn a_server_that_never_gets_further_is_given_up_and_the_part_kept() {
+        let run = run("", &[FIRST_FOUR; 9]);
+        assert_eq!(run.asked.len(), 4);
+        run.fails("the connection closed early", "0123");
+    }
+
+    #[test]
+    fn wrong_content_is_discarded() {
+        run("", &["200 OK\r\n\r\n9876543210"]).fails("wrong SHA-256", "");
+        run("", &["200 OK\r\n\r\n0123456789 and more"]).fails("more than the file's 10 bytes", "");
+        run("", &["200 OK\r\nContent-Length: 4000000000\r\n\r\n"])
+            .fails("4000000000 bytes instead of 10", "");
+    }
+
+    #[test]
+    fn an_error_page_is_not_stored_and_spoils_nothing() {
+        run("0123", &["200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n<html>"])
+            .fails("web page", "0123");
+        run("0123", &["404 Not Found\r\n\r\nno"]).fails("404 Not Found", "0123");
+    }
+
+    #[test]
+    fn cancelling_keeps_what_has_arrived() {
+        run_with("", &[FIRST_FOUR], &|_| Err(Cancelled)).fails("cancelled", "0123");
     }
 }

@@ -6,13 +6,14 @@ mod wheel;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use helix_bg_engine::dirs::{self, Dirs};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::manifest::{Build, MANIFEST, Model, Pinned};
 use crate::runtime::{Origin, Runtime};
+use crate::status::generation_obstacle;
 use crate::verify::Verifier;
 
 /// How far a fetch has come, in bytes.
@@ -29,14 +30,25 @@ pub struct Download {
     pub total: u64,
 }
 
+/// What a progress callback returns to end the fetch. The next one resumes.
+#[derive(Debug, thiserror::Error)]
+#[error("the download was cancelled")]
+pub struct Cancelled;
+
+/// Is told how many bytes of one file are there.
+type Arrived<'a> = &'a dyn Fn(u64) -> Result<(), Cancelled>;
+
 /// Downloads each file that is missing or damaged; the default generative model only if `generative`.
 ///
 /// It blocks, and waits its turn if another process is fetching. One failure does not stop the other files.
-pub fn fetch(dirs: &Dirs, generative: bool, report: &dyn Fn(Download)) -> Result<()> {
-    ensure!(
-        !generative || cfg!(feature = "llm"),
-        "this helix-bg was built without the `llm` feature, so it cannot run a generative model"
-    );
+pub fn fetch(
+    dirs: &Dirs,
+    generative: bool,
+    report: &dyn Fn(Download) -> Result<(), Cancelled>,
+) -> Result<()> {
+    if let Some(obstacle) = generation_obstacle().filter(|_| generative) {
+        bail!(obstacle);
+    }
     let verifier = Verifier::remembering(dirs);
     // Before the lock, so that a complete folder may be read-only.
     if wanted(dirs, generative, &verifier).is_empty() {
@@ -50,9 +62,11 @@ pub fn fetch(dirs: &Dirs, generative: bool, report: &dyn Fn(Download)) -> Result
         let (name, file_bytes) = (file.name(), file.bytes());
         let arrived =
             |bytes| report(Download { name: name.clone(), file_bytes, done: before + bytes, total });
-        arrived(0);
-        if let Err(error) = file.fetch(&hub, &verifier, &arrived) {
-            failures.push(format!("{}: {error:#}", file.target.display()));
+        arrived(0)?;
+        match file.fetch(&hub, &verifier, &arrived) {
+            Ok(()) => {}
+            Err(error) if error.is::<Cancelled>() => return Err(Cancelled.into()),
+            Err(error) => failures.push(format!("{}: {error:#}", file.target.display())),
         }
         before += file_bytes;
     }
@@ -88,7 +102,7 @@ impl Wanted {
         }
     }
 
-    fn fetch(&self, hub: &http::Hub, verifier: &Verifier, arrived: &dyn Fn(u64)) -> Result<()> {
+    fn fetch(&self, hub: &http::Hub, verifier: &Verifier, arrived: Arrived) -> Result<()> {
         let folder = self.target.parent().context("it has no folder")?;
         dirs::create_private(folder)?;
         let part = self.target.with_added_extension("part");
@@ -100,7 +114,7 @@ impl Wanted {
             }
             Source::Wheel(build) => {
                 wheel::extract_library(build, folder, &part)?;
-                arrived(build.wheel.bytes);
+                arrived(build.wheel.bytes)?;
                 &build.library
             }
         };
