@@ -29,6 +29,8 @@ const NEIGHBOURS: usize = 16;
 const BY_WORDS: usize = 10;
 /// How many copies of one text a list may hold, so that they leave room for the rest.
 const COPIES: usize = 3;
+/// How many neighbours measure a note's crowding, as in CSLS (Conneau and others, 2018).
+const CROWD: usize = 10;
 /// Meaning's share of the score. Authors' own links are found best from 0.3 to 0.4.
 const MEANING_SHARE: f32 = 0.4;
 
@@ -122,6 +124,18 @@ impl Similarity {
     /// A note's nearest notes in other projects, private ones included, best first.
     pub fn related_elsewhere(&self, note: usize) -> &[Neighbour] {
         self.neighbours(note).map_or(&[], |found| &found.elsewhere)
+    }
+
+    /// The notes to read next: [`Self::related`], with a note that is close to everything ranked lower.
+    pub fn see_also(&self, note: usize) -> Vec<usize> {
+        let discounted =
+            |near: &Neighbour| Neighbour { score: near.score - self.crowding(near.note) / 2.0, ..*near };
+        best(self.related(note).iter().map(discounted).collect()).iter().map(|near| near.note).collect()
+    }
+
+    /// A note's mean score with its nearest notes. A score says little unless it stands out from this.
+    pub fn crowding(&self, note: usize) -> f32 {
+        self.related(note).iter().take(CROWD).map(|near| near.score).sum::<f32>() / CROWD as f32
     }
 
     /// As [`Self::meaning`], or more if one passage of a long note is closer than the whole of it.

@@ -10,7 +10,7 @@ use crate::text::{secrets, words};
 /// Imagined notes that share no word with the real ones, so that rarity means something among a handful.
 const UNSEEN_NOTES: f32 = 20.0;
 /// How many times a word of the first line counts, as that line usually names the subject.
-const FIRST_LINE_COUNT: f32 = 3.0;
+const FIRST_LINE_COUNT: f32 = 2.0;
 /// The length of the runs of characters that stand in for stems in other languages.
 const GRAM: usize = 4;
 /// A search reads this many of a note's heaviest terms, and for each the notes in which it weighs most.
