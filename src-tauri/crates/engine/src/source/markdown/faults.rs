@@ -49,6 +49,8 @@ pub struct DeadLink {
     /// The path as it is written, and where it is in the lines.
     pub written: String,
     pub range: Range<usize>,
+    /// Where the whole link or import is.
+    pub whole: Range<usize>,
     /// What to write instead, if one file has that name.
     pub now: Option<String>,
     /// The lines say nothing else, so they can go with it.
@@ -189,6 +191,7 @@ fn dead_link(shelf: &Shelf, file: &File, link: &Link, piece: &Piece, is_alone: b
     DeadLink {
         written: file.document.text[link.destination.clone()].to_owned(),
         range: link.destination.start - piece.range.start..link.destination.end - piece.range.start,
+        whole: link.whole.start - piece.range.start..link.whole.end - piece.range.start,
         now: shelf.resolve(file, link).map(|i| links::relative(&file.found, &shelf.files[i].found)),
         is_alone,
     }

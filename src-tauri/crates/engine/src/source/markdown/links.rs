@@ -42,6 +42,13 @@ impl Link {
             && (matches!(self.style, Style::Wiki | Style::Serena) || files::is_markdown(self.path.as_ref()))
     }
 
+    /// Where the path ends in `text`, before any heading.
+    pub fn path_end(&self, text: &str) -> usize {
+        text[self.destination.clone()]
+            .find('#')
+            .map_or(self.destination.end, |at| self.destination.start + at)
+    }
+
     /// The file that it names, if it is a path relative to `file`.
     pub fn beside(&self, file: &Path) -> PathBuf {
         normalised(&file.with_file_name(&self.path))

@@ -70,7 +70,7 @@ pub fn topic(file: &File, piece: &Piece) -> String {
 }
 
 /// Bullets have no anchor, so a link that helix-bg wrote tells them apart by its label.
-fn linked_piece(file: &File, link: &Link) -> Option<usize> {
+pub fn linked_piece(file: &File, link: &Link) -> Option<usize> {
     /// Keeps a file that is nothing but bullets and links to them from taking quadratic time.
     const MOST_COMPARED: usize = 500;
     let document = &file.document;

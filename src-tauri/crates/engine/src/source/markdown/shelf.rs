@@ -158,6 +158,7 @@ impl File {
 }
 
 fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String)> {
+    ensure!(path.to_str().and(found.to_str()).is_some(), "has a name that is not UTF-8: rename it");
     let bytes = files::bytes(path)?;
     let text = encoding::decode(&bytes);
     ensure!(!text.contains('\0'), "is not text in UTF-8, UTF-16 or Windows-1252");
