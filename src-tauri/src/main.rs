@@ -5,7 +5,13 @@ mod cli;
 mod demo;
 #[cfg(feature = "desktop")]
 mod desktop;
+mod logs;
+mod worker;
 
 fn main() -> std::process::ExitCode {
+    // SAFETY: no other thread exists yet.
+    unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
+    // SAFETY: ignoring a signal installs no handler. A write past a size limit then fails, and is cut back.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     cli::main()
 }

@@ -52,6 +52,12 @@ pub fn describe(drafts: &[Draft]) -> String {
     }
 }
 
+/// Settings for a property test that tries the same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
 /// A date or a date and time, in UTC.
 pub fn time(text: &str) -> Timestamp {
     TimeZone::UTC.to_timestamp(text.parse::<DateTime>().unwrap()).unwrap()

@@ -14,6 +14,7 @@ pub mod dirs;
 pub mod export;
 pub mod finding;
 pub mod hash;
+pub mod lock;
 pub mod map;
 pub mod model;
 pub mod note;
@@ -24,6 +25,11 @@ pub mod similarity;
 pub mod source;
 pub mod text;
 pub mod wording;
+
+mod apply;
+mod identity;
+mod scan;
+mod store;
 
 #[cfg(test)]
 mod fixture;

@@ -6,6 +6,8 @@ use ts_rs::TS;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "step", rename_all = "kebab-case")]
 pub enum Progress {
+    /// Another pass holds the lock.
+    Queued,
     Reading,
     Code {
         project: String,
@@ -35,6 +37,7 @@ pub type Report<'a> = &'a dyn Fn(Progress);
 impl std::fmt::Display for Progress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
+            Self::Queued => write!(f, "Waiting for another pass to finish"),
             Self::Reading => write!(f, "Reading notes"),
             Self::Code { project } => write!(f, "Checking the code of {project}"),
             Self::Embedding { done, total } => write!(f, "Analysing note {done} of {total}"),

@@ -1,27 +1,138 @@
 //! The one API that the window, the command line and MCP call.
 
+mod decisions;
+mod findings;
+mod library;
+mod notes;
 mod views;
 
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use library::Library;
 pub use views::*;
 
-use crate::code::Chosen;
-use crate::note::Note;
-use crate::problem::Problem;
+use crate::cache::Cache;
+use crate::config::Config;
+use crate::dirs::{self, Dirs};
+use crate::model::Models;
+use crate::problem::{Problem, ProblemKind};
+use crate::progress::Report;
 use crate::source::Source;
-use crate::source::markdown::Fault;
+use crate::store::{Store, Stored};
+use crate::{apply, scan};
 
-/// The notes of every source in a scope, with their ids.
-#[derive(Default)]
-pub struct Library {
-    /// Written and machine-made notes: the detectors' input.
-    pub notes: Vec<Note>,
-    /// Entries that helix-bg added.
-    pub insights: Vec<Note>,
-    /// The sources that could be read.
-    pub sources: Vec<Source>,
-    /// Files of those sources that could not.
-    pub unread: Vec<std::path::PathBuf>,
-    pub repositories: Chosen,
-    pub faults: Vec<Fault>,
-    pub problems: Vec<Problem>,
+pub struct Api {
+    pub dirs: Dirs,
+    pub(crate) store: Store,
+}
+
+impl Api {
+    /// Opens the state, and settles any write that a crash left open.
+    pub fn open(dirs: &Dirs) -> Result<Self> {
+        dirs::create_private(&dirs.home)?;
+        let store = Store::open(&dirs.state())?;
+        if let Err(error) = apply::settle(&store, dirs, false) {
+            // Reading goes on. The next pass reports it, and the next decision is refused with the cause.
+            tracing::warn!("{error:#}");
+        }
+        Ok(Self { dirs: dirs.clone(), store })
+    }
+
+    /// The configuration as it is on disk now.
+    pub fn config(&self) -> Result<Config> {
+        Config::load(&self.dirs.config())
+    }
+
+    pub fn save_config(&self, config: &Config) -> Result<()> {
+        config.save(&self.dirs.config())
+    }
+
+    /// Runs one pass in this process. `stored` is called when only the wording is left to do.
+    pub fn scan(
+        &self,
+        scope: &Scope,
+        models: Models,
+        report: Report,
+        stored: &dyn Fn(&Pass),
+    ) -> Result<Pass> {
+        scan::scan(self, scope, models, report, stored)
+    }
+
+    pub fn last_pass(&self) -> Result<Option<Pass>> {
+        self.memo("last-pass")
+    }
+
+    pub fn overview(&self) -> Result<Overview> {
+        Ok(Overview {
+            sources: self.sources()?,
+            pending: self.findings(Some(Status::Pending))?.len(),
+            last_pass: self.last_pass()?,
+            acceptance: self.store.acceptance()?,
+        })
+    }
+
+    /// A value that changes when another process, or another `Api`, has changed the state.
+    pub fn revision(&self) -> Result<i64> {
+        self.store.revision()
+    }
+
+    /// A small value that a front end keeps with the state, such as a pause.
+    pub fn memo<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.store.memo(name)
+    }
+
+    pub fn set_memo(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.store.set_memo(name, value)
+    }
+
+    pub(crate) fn record_pass(&self, pass: &Pass, scope: &Scope) -> Result<()> {
+        if scope.sources.is_empty() {
+            self.withdraw_from_dropped_sources()?;
+        }
+        self.set_memo("last-pass", pass)
+    }
+
+    /// Findings go with a source that the user has taken out of the settings, but not with one that has vanished.
+    fn withdraw_from_dropped_sources(&self) -> Result<()> {
+        let current: Vec<Source> = self.sources()?.iter().map(SourceView::source).collect();
+        let mut dropped: Vec<Source> = self.memo("sources")?.unwrap_or_default();
+        dropped.retain(|source| !current.contains(source) && source.file().exists());
+        self.store.transaction(|| {
+            for finding in self.store.undecided_findings()? {
+                if finding.draft.sources().any(|source| dropped.contains(source)) {
+                    self.store.save_finding(&Stored { status: None, ..finding })?;
+                }
+            }
+            self.set_memo("sources", &current)
+        })
+    }
+}
+
+/// What is wrong with the configuration, the state and the sources. It changes nothing.
+pub fn diagnose(dirs: &Dirs, scope: &Scope) -> (Config, Library, Vec<Problem>) {
+    let mut faults = Vec::new();
+    let mut fault = |file: std::path::PathBuf, error: anyhow::Error| {
+        let cause = format!("{error:#}").replacen(&format!("{}: ", file.display()), "", 1);
+        faults.push(Problem::new(ProblemKind::Unreadable, file.display(), cause));
+    };
+    let config = Config::load(&dirs.config()).unwrap_or_else(|error| {
+        fault(dirs.config(), error);
+        Config::default()
+    });
+    if dirs.state().exists()
+        && let Err(error) = Store::inspect(&dirs.state())
+    {
+        fault(dirs.state(), error);
+    }
+    let mut library =
+        Library::read(dirs, &config, scope, &Cache::in_memory(), &|_, _| Ok(())).unwrap_or_default();
+    faults.append(&mut library.problems);
+    let missing = library.repositories.projects.iter().filter(|(_, folder)| !folder.is_dir());
+    faults.extend(missing.map(|(project, folder)| {
+        let mend = format!("the repository of {project} is not there; correct it in the settings");
+        Problem::new(ProblemKind::Repository, folder.display(), mend)
+    }));
+    (config, library, faults)
 }

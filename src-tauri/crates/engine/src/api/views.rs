@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::code::{Chosen, Repository};
+use crate::detect::quality::Score;
 use crate::finding::{Evidence, Field, Kind, Mark};
 use crate::note::{NoteId, NoteView};
 use crate::problem::Problem;
@@ -149,6 +150,9 @@ pub struct Pass {
     pub stats: Stats,
     pub problems: Vec<Problem>,
     pub repositories: Vec<Repository>,
+    /// When the latest working session will count as ended, if it was still going on.
+    #[ts(type = "string | null")]
+    pub session_ends: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -176,4 +180,35 @@ pub struct Overview {
     pub pending: usize,
     pub last_pass: Option<Pass>,
     pub acceptance: Vec<Acceptance>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListingOptions {
+    /// How many related notes to give for each note.
+    pub related: Option<usize>,
+    pub map: bool,
+    /// Embed nothing, and make do with the vectors in the cache.
+    pub cached: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Listing {
+    pub notes: Vec<ListedNote>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ListedNote {
+    #[serde(flatten)]
+    pub note: NoteView,
+    pub links: Vec<NoteId>,
+    /// `None` for an entry that helix-bg added.
+    pub score: Option<Score>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub related: Option<Vec<NoteId>>,
+    /// Its place on the map, in the unit square.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub position: Option<[f32; 2]>,
 }

@@ -1,5 +1,7 @@
 //! `config.toml`. Every key is optional; `template.toml` explains each.
 
+mod file;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -69,6 +71,8 @@ pub struct Schedule {
     pub min_free_memory_mb: u32,
     pub on_battery: bool,
     pub min_battery_percent: u8,
+    /// A worker that reports nothing for this long has hung, and is ended.
+    pub stall_seconds: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -118,6 +122,7 @@ impl Default for Schedule {
             min_free_memory_mb: 1024,
             on_battery: false,
             min_battery_percent: 60,
+            stall_seconds: 600,
         }
     }
 }

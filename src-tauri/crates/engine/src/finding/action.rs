@@ -103,7 +103,7 @@ pub struct Entry {
 }
 
 /// Where an insight goes that is about no one topic.
-const INSIGHTS_TOPIC: &str = "helix-insights";
+pub const INSIGHTS_TOPIC: &str = "helix-insights";
 
 impl Action {
     pub fn new(label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{Action, Evidence, Kind, Mark};
 use crate::note::{Note, Target};
+use crate::source::Source;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -68,6 +69,12 @@ impl Draft {
             urgent: false,
             bulk: false,
         }
+    }
+
+    /// The source of each note that it cites or would write, with repeats.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let edited = self.actions.iter().flat_map(|action| &action.edits).map(|edit| &**edit.source());
+        self.notes.iter().map(|target| &*target.source).chain(edited)
     }
 
     pub fn summary(mut self, summary: impl Into<String>) -> Self {

@@ -1,11 +1,12 @@
 //! A finding is a claim, its evidence and its possible actions.
 
 mod action;
+mod choice;
 mod draft;
 mod evidence;
 mod kind;
 
-pub use action::{Action, Edit, Entry, Field, FieldKind, Revision};
+pub use action::{Action, Edit, Entry, Field, FieldKind, INSIGHTS_TOPIC, Revision};
 pub use draft::{Draft, Key};
 pub use evidence::{Evidence, Hunk, Mark, Term, TermUse, TopicSide};
 pub use kind::Kind;

@@ -1,5 +1,6 @@
 //! Where notes are kept, and the two formats that they are kept in.
 
+pub mod helix;
 pub mod markdown;
 pub mod write;
 
@@ -11,6 +12,11 @@ use ts_rs::TS;
 
 use crate::note::Note;
 use crate::problem::Problem;
+
+/// A hundred times a long note.
+pub const LARGEST_NOTE: usize = 1 << 20;
+/// Notes in one pass: more than twice what the benchmark covers.
+pub const MOST_NOTES: usize = 250_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct Source {
@@ -36,6 +42,11 @@ impl Source {
     pub fn new(kind: SourceKind, path: impl Into<PathBuf>) -> Self {
         let path: PathBuf = path.into();
         Self { kind, path: path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path) }
+    }
+
+    /// The file or folder that a problem with this source is about.
+    pub fn file(&self) -> PathBuf {
+        if self.kind == SourceKind::Helix { helix::log_path(&self.path) } else { self.path.clone() }
     }
 }
 

@@ -59,3 +59,8 @@ pub struct Side {
 #[derive(Debug, thiserror::Error)]
 #[error("{0} has changed since, so nothing was written")]
 pub struct Changed(pub String);
+
+/// The error for a write that a compaction replaced before any of it was safe. It is planned again.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}: helix kept compacting the log, so nothing was written")]
+pub struct Raced(pub std::path::PathBuf);

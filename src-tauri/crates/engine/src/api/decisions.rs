@@ -1,0 +1,194 @@
+//! What the user decides, and the record of what was written.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use super::findings::{confidence, ensure_undecided};
+use super::{Api, Choice, Finding, Preview, Status, WordedBy, Write, library};
+use crate::apply::{self, Apply, Intent};
+use crate::finding::{Draft, Kind};
+use crate::scan;
+use crate::source::helix::{self, Repair};
+use crate::source::{Source, SourceKind};
+use crate::store::{State, Stored, Wording};
+use crate::text::secrets::mask;
+
+/// An agent in a loop must not bury the inbox.
+const MOST_PROPOSALS: usize = 50;
+
+impl Api {
+    /// The exact change that [`Self::approve`] would make now. It fails with
+    /// [`Changed`](crate::source::write::Changed) if a cited note has changed.
+    pub fn preview(&self, id: &str, choice: &Choice) -> Result<Preview> {
+        self.approval(id, choice, false)
+    }
+
+    pub fn approve(&self, id: &str, choice: &Choice) -> Result<Preview> {
+        self.deciding(|| self.approval(id, choice, true))
+    }
+
+    pub fn preview_undo(&self, id: &str) -> Result<Preview> {
+        self.reversal(id, false)
+    }
+
+    /// Takes back the last decision on a finding, which is then pending again.
+    pub fn undo(&self, id: &str) -> Result<Preview> {
+        self.deciding(|| self.reversal(id, true))
+    }
+
+    pub fn dismiss(&self, id: &str) -> Result<()> {
+        self.decide(id, Status::Dismissed, None)
+    }
+
+    /// With no `days`, for as long as the configuration says.
+    pub fn snooze(&self, id: &str, days: Option<u16>) -> Result<()> {
+        let days = days.unwrap_or(self.config()?.findings.snooze_days);
+        self.decide(
+            id,
+            Status::Snoozed,
+            Some(Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days))),
+        )
+    }
+
+    /// Hides or shows again a kind of finding in one project, or in the notes that have none.
+    pub fn mute(&self, kind: Kind, project: Option<&str>, muted: bool) -> Result<()> {
+        let mut config = self.config()?;
+        let kinds = &mut config.projects.entry(project.unwrap_or_default().to_owned()).or_default().muted;
+        kinds.retain(|&other| other != kind);
+        kinds.extend(muted.then_some(kind));
+        self.save_config(&config)
+    }
+
+    /// Puts a draft in the inbox. Proposing the same key again gives the same finding, whatever its status.
+    pub fn propose(&self, draft: Draft) -> Result<Finding> {
+        let draft = scan::masked(&draft)?;
+        let id = self.store.transaction(|| {
+            let all = self.store.all_findings()?;
+            if let Some(same) =
+                all.iter().find(|old| (old.draft.kind, &old.draft.key) == (draft.kind, &draft.key))
+            {
+                return Ok(same.id.clone());
+            }
+            let waiting = all.iter().filter(|old| old.draft.kind == draft.kind && old.is_undecided()).count();
+            ensure!(
+                waiting < MOST_PROPOSALS,
+                "{MOST_PROPOSALS} proposals are already waiting for the user, which is the limit"
+            );
+            let id = scan::new_id(&draft, &mut all.into_iter().map(|old| old.id).collect());
+            self.store.save_finding(&Stored::new(id.clone(), draft, Vec::new(), Timestamp::now()))?;
+            Ok(id)
+        })?;
+        self.finding(&id)
+    }
+
+    /// Offers a better name for a theme, or a better text for the entry that a finding's last action records.
+    pub fn reword(&self, id: &str, text: &str, by: WordedBy) -> Result<()> {
+        let text = mask(text).into_owned();
+        self.store.update_finding(id, |finding| {
+            ensure_undecided(finding)?;
+            finding.draft.clone().reword(&text)?;
+            finding.wording = Some(Wording { text, by });
+            Ok(())
+        })
+    }
+
+    /// Every write, newest first.
+    pub fn history(&self) -> Result<Vec<Write>> {
+        let findings: HashMap<String, Stored> =
+            self.store.all_findings()?.into_iter().map(|f| (f.id.clone(), f)).collect();
+        let (mut undoable, mut writes) = (HashSet::new(), Vec::new());
+        for operation in self.store.history()? {
+            let finding =
+                findings.get(&operation.finding).context("the history names a finding that is not stored")?;
+            let stands = operation.state == State::Done
+                && !operation.is_undo
+                && finding.status == Some(Status::Approved);
+            writes.push(Write {
+                id: operation.id,
+                when: operation.time,
+                kind: finding.draft.kind,
+                title: finding.worded().title,
+                is_undo: operation.is_undo,
+                can_undo: stands && undoable.insert(finding.id.clone()),
+                lost: operation.state == State::Lost,
+                notes: finding.draft.notes.iter().map(|target| target.note.clone()).collect(),
+                preview: apply::preview(&operation.parts),
+                finding: operation.finding,
+                label: operation.label,
+            });
+        }
+        Ok(writes)
+    }
+
+    /// Recovers the whole records of a damaged helix log or, unless `write`, says what it would recover.
+    pub fn repair(&self, folder: &std::path::Path, write: bool) -> Result<Repair> {
+        let source = Source::new(SourceKind::Helix, folder);
+        let _only_writer = apply::exclusive(&self.dirs)?;
+        if write {
+            self.with_apply(|apply| apply.check_writable(&source.file()))?;
+        }
+        helix::repair(&source.path, write.then(|| self.dirs.home.join("backups")).as_deref())
+    }
+
+    fn approval(&self, id: &str, choice: &Choice, write: bool) -> Result<Preview> {
+        let finding = self.store.finding(id)?;
+        ensure_undecided(&finding)?;
+        let draft = finding.worded();
+        let confidence = confidence(&draft, &self.store.acceptance()?) as f32;
+        self.carry_out(
+            &finding.id,
+            &Intent::Approve { draft: &draft, action: &draft.chosen(choice)?, confidence },
+            write,
+        )
+    }
+
+    fn reversal(&self, id: &str, write: bool) -> Result<Preview> {
+        let shown = self.finding(id)?;
+        ensure!(shown.status != Status::Pending, "{id} is pending, so there is nothing to undo");
+        if shown.status == Status::Approved {
+            let approval =
+                self.store.last_approval(&shown.id)?.context("the approval is missing from the history")?;
+            return self.carry_out(&shown.id, &Intent::Undo { done: &approval.parts }, write);
+        }
+        if write {
+            self.store.update_finding(id, |finding| {
+                finding.decide(Status::Pending, Timestamp::now());
+                Ok(())
+            })?;
+        }
+        Ok(Preview::default())
+    }
+
+    fn carry_out(&self, id: &str, intent: &Intent, write: bool) -> Result<Preview> {
+        let parts =
+            self.with_apply(|apply| if write { apply.write(id, intent) } else { apply.plan(intent) })?;
+        Ok(apply::preview(&parts))
+    }
+
+    fn with_apply<T>(&self, work: impl FnOnce(&Apply) -> Result<T>) -> Result<T> {
+        let read_only = library::resolved(&self.dirs, &self.config()?.sources.read_only);
+        work(&Apply { store: &self.store, dirs: &self.dirs, read_only: &read_only })
+    }
+
+    fn decide(&self, id: &str, status: Status, until: Option<Timestamp>) -> Result<()> {
+        self.deciding(|| {
+            self.store.update_finding(id, |finding| {
+                ensure_undecided(finding)?;
+                finding.decide(status, Timestamp::now());
+                finding.snoozed_until = until;
+                Ok(())
+            })
+        })
+    }
+
+    /// Makes one decision at a time, on a journal that agrees with the sources, and tells the hooks of it.
+    fn deciding<T>(&self, decide: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _only_writer = apply::exclusive(&self.dirs)?;
+        apply::settle(&self.store, &self.dirs, true)?;
+        apply::notice_lost_writes(&self.store)?;
+        let outcome = decide()?;
+        Ok(outcome)
+    }
+}

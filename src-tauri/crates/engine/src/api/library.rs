@@ -1,0 +1,170 @@
+//! Works out which sources to read, and reads them.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Api, Scope, SourceView};
+use crate::cache::Cache;
+use crate::code::{self, Chosen};
+use crate::config::Config;
+use crate::dirs::Dirs;
+use crate::note::{Note, Origin};
+use crate::problem::Problem;
+use crate::source::markdown::{self, Fault};
+use crate::source::{MOST_NOTES, Reading, Source, SourceKind, helix};
+
+/// The notes of every source in a scope, with their ids.
+#[derive(Default)]
+pub struct Library {
+    /// Written and machine-made notes: the detectors' input.
+    pub notes: Vec<Note>,
+    /// Entries that helix-bg added.
+    pub insights: Vec<Note>,
+    /// The sources that could be read.
+    pub sources: Vec<Source>,
+    /// Files of those sources that could not.
+    pub unread: Vec<PathBuf>,
+    pub repositories: Chosen,
+    pub faults: Vec<Fault>,
+    pub problems: Vec<Problem>,
+}
+
+impl Api {
+    /// The configured sources, then the discovered ones.
+    pub fn sources(&self) -> Result<Vec<SourceView>> {
+        Ok(sources(&self.dirs, &self.config()?))
+    }
+
+    /// Fails if there is no source, or none can be read.
+    pub fn library(&self, scope: &Scope) -> Result<Library> {
+        let library = Library::read(
+            &self.dirs,
+            &self.config()?,
+            scope,
+            &Cache::open(&self.dirs.cache),
+            &|source, notes| self.store.identify(source, notes),
+        )?;
+        if library.sources.is_empty() {
+            let causes: Vec<String> = library.problems.iter().map(Problem::to_string).collect();
+            ensure!(causes.is_empty(), causes.join("\n"));
+            bail!("no notes were found. Name some with --kb DIR or --notes PATH, or try `helix-bg demo`.");
+        }
+        Ok(library)
+    }
+}
+
+impl SourceView {
+    pub fn source(&self) -> Source {
+        Source { kind: self.kind, path: self.path.clone() }
+    }
+}
+
+pub(super) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
+    let named = |kind, paths: &[PathBuf]| {
+        paths.iter().map(|path| (Source::new(kind, dirs.expand(path)), false)).collect()
+    };
+    let mut all: Vec<(Source, bool)> = named(SourceKind::Helix, &config.sources.helix);
+    all.extend::<Vec<_>>(named(SourceKind::Markdown, &config.sources.markdown));
+    if config.sources.discover {
+        let ignored = resolved(dirs, &config.sources.ignore);
+        let found = helix::discover(&dirs.user).into_iter().chain(markdown::discover(dirs));
+        all.extend(found.filter(|source| !ignored.contains(&source.path)).map(|source| (source, true)));
+    }
+    let (read_only, mut seen) = (resolved(dirs, &config.sources.read_only), HashSet::new());
+    all.retain(|(source, _)| seen.insert(source.file()));
+    let view = |(Source { kind, path }, discovered)| SourceView {
+        kind,
+        read_only: read_only.iter().any(|root| path.starts_with(root)),
+        path,
+        discovered,
+    };
+    all.into_iter().map(view).collect()
+}
+
+/// Paths from the configuration, in the form that a source's path has.
+pub(super) fn resolved(dirs: &Dirs, paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths.iter().map(|path| dirs.expand(path)).map(|path| path.canonicalize().unwrap_or(path)).collect()
+}
+
+type Identify<'a> = &'a dyn Fn(&Source, &mut [Note]) -> Result<()>;
+
+impl Library {
+    pub(super) fn read(
+        dirs: &Dirs,
+        config: &Config,
+        scope: &Scope,
+        cache: &Cache,
+        identify: Identify,
+    ) -> Result<Self> {
+        let mut wanted = scope.sources.clone();
+        if wanted.is_empty() {
+            wanted.extend(sources(dirs, config).iter().map(SourceView::source));
+        }
+        let mut library = Self { repositories: scope.repositories.clone(), ..Self::default() };
+        for (name, project) in &config.projects {
+            if let Some(repository) = &project.repository {
+                library.repositories.projects.entry(name.clone()).or_insert_with(|| dirs.expand(repository));
+            }
+        }
+        let chosen = library.repositories.clone();
+        let repository_names = LazyCell::new(|| {
+            let folders = code::usual_repositories(&dirs.user).into_iter().chain(chosen.fallback.clone());
+            let names = folders.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+            chosen.projects.keys().cloned().chain(names).collect::<Vec<_>>()
+        });
+        let (mut seen_sources, mut seen_files) = (HashSet::new(), HashSet::new());
+        for source in wanted.into_iter().filter(|source| seen_sources.insert(source.file())).map(Arc::new) {
+            let reading = match source.kind {
+                SourceKind::Helix => helix::read(&source, &|| repository_names.clone()),
+                _ => markdown::read(&source, &mut seen_files, dirs, cache),
+            };
+            match reading {
+                Ok(reading) if library.notes.len() + reading.notes.len() > MOST_NOTES => {
+                    let limit =
+                        format!("with this source there are more notes than the limit of {MOST_NOTES}");
+                    library.problems.push(Problem::unreadable(&source.file(), limit));
+                }
+                Ok(mut reading) => {
+                    identify(&source, &mut reading.notes)?;
+                    library.add(&source, reading);
+                }
+                Err(error) => {
+                    let (file, cause) = (source.file(), format!("{error:#}"));
+                    let cause = cause.strip_prefix(&format!("{}: ", file.display())).unwrap_or(&cause);
+                    library.problems.push(Problem::unreadable(&file, cause));
+                }
+            }
+        }
+        Ok(library)
+    }
+
+    fn add(&mut self, source: &Source, mut reading: Reading) {
+        for (from, to) in reading.links {
+            let id = reading.notes[to].id.clone();
+            reading.notes[from].links.push(id);
+        }
+        for note in reading.notes {
+            if note.origin == Origin::Insight { self.insights.push(note) } else { self.notes.push(note) }
+        }
+        let chosen = &mut self.repositories;
+        for (project, folders) in reading.repositories {
+            match &folders[..] {
+                _ if chosen.projects.contains_key(&project) || chosen.fallback.is_some() => {}
+                [] => {}
+                [only] => {
+                    chosen.ambiguous.remove(&project);
+                    chosen.projects.insert(project, only.clone());
+                }
+                _ => drop(chosen.ambiguous.insert(project, folders)),
+            }
+        }
+        self.sources.push(source.clone());
+        self.unread.extend(reading.unread);
+        self.faults.extend(reading.faults);
+        self.problems.extend(reading.problems);
+    }
+}

@@ -1,0 +1,48 @@
+//! The notes as read, for listing and for the map.
+
+use anyhow::Result;
+
+use super::{Api, ListedNote, Listing, ListingOptions, Scope};
+use crate::cache::Cache;
+use crate::detect::quality;
+use crate::model::Models;
+use crate::progress::Report;
+use crate::similarity::{Similarity, Vectors};
+
+impl Api {
+    /// Every note with its score. Only related notes and the map make it embed what is new.
+    pub fn notes(
+        &self,
+        scope: &Scope,
+        options: &ListingOptions,
+        models: Models,
+        report: Report,
+    ) -> Result<Listing> {
+        let (library, cache) = (self.library(scope)?, Cache::open(&self.dirs.cache));
+        let (notes, mut problems) = (&library.notes, library.problems);
+        let embeds = !options.cached && (options.related.is_some() || options.map);
+        let vectors = match models.embedder {
+            Some(mut embedder) if embeds => Vectors::embed(notes, embedder.as_mut(), &cache, report),
+            Some(embedder) => Vectors::cached(notes, &embedder.key(), &cache),
+            None => Vectors::default(),
+        };
+        if embeds {
+            problems.extend(models.problems.into_iter().chain(vectors.problems.clone()));
+        }
+        let similarity = Similarity::build(notes, vectors, &cache, report);
+        let scores = quality::scores(notes, &similarity);
+        let positions: Vec<[f32; 2]> = Vec::new();
+        let related = |i: usize, most: usize| match i < notes.len() {
+            true => similarity.related(i).iter().take(most).map(|near| notes[near.note].id.clone()).collect(),
+            false => Vec::new(),
+        };
+        let listed = notes.iter().chain(&library.insights).enumerate().map(|(i, note)| ListedNote {
+            note: note.view(),
+            links: note.links.clone(),
+            score: scores.get(i).copied(),
+            related: options.related.map(|most| related(i, most)),
+            position: positions.get(i).copied(),
+        });
+        Ok(Listing { notes: listed.collect(), problems })
+    }
+}

@@ -1,0 +1,105 @@
+//! Answers the detectors' questions from the cache, and asks a model only for what is new.
+
+use std::cell::{Cell, RefCell};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::cache::Cache;
+use crate::corpus::Oracle;
+use crate::model::{Embedder, Judge, Skipped, Verdict};
+use crate::problem::{Problem, ProblemKind};
+use crate::progress::{Progress, Report};
+use crate::text::secrets::mask;
+
+pub struct CachedOracle<'a> {
+    embedder: Remembering<dyn Embedder>,
+    judge: Remembering<dyn Judge>,
+    cache: &'a Cache,
+    report: Report<'a>,
+    /// Set when a question could not be answered, so that the detector's silence means nothing.
+    pub fell_short: Cell<bool>,
+    pub judged: Cell<usize>,
+    pub judging_cpu_seconds: Cell<f64>,
+    pub problems: RefCell<Vec<Problem>>,
+}
+
+/// A model, until it fails, and the space in the cache that holds its answers.
+struct Remembering<M: ?Sized> {
+    model: RefCell<Option<Box<M>>>,
+    space: String,
+}
+
+impl<'a> CachedOracle<'a> {
+    pub fn new(
+        embedder: Option<Box<dyn Embedder>>,
+        judge: Option<Box<dyn Judge>>,
+        cache: &'a Cache,
+        report: Report<'a>,
+    ) -> Self {
+        let phrases = format!("phrase-1 {}", embedder.as_ref().map(|model| model.key()).unwrap_or_default());
+        let verdicts = format!("verdict-1 {}", judge.as_ref().map(|model| model.key()).unwrap_or_default());
+        let (fell_short, judged, judging_cpu_seconds, problems) = Default::default();
+        Self {
+            embedder: Remembering { model: RefCell::new(embedder), space: phrases },
+            judge: Remembering { model: RefCell::new(judge), space: verdicts },
+            cache,
+            report,
+            fell_short,
+            judged,
+            judging_cpu_seconds,
+            problems,
+        }
+    }
+
+    fn ask<M: ?Sized, T: Serialize + DeserializeOwned>(
+        &self,
+        whom: &Remembering<M>,
+        question: &str,
+        ask: impl FnOnce(&mut M) -> Result<T>,
+    ) -> Option<T> {
+        if let Some(answer) = self.cache.get(&whom.space, question.as_bytes()) {
+            return Some(answer);
+        }
+        let mut model = whom.model.borrow_mut();
+        match model.as_deref_mut().map(ask) {
+            Some(Ok(answer)) => {
+                self.cache.put(&whom.space, question.as_bytes(), &answer);
+                return Some(answer);
+            }
+            Some(Err(error)) if error.is::<Skipped>() => return None,
+            Some(Err(error)) => {
+                self.problems.borrow_mut().push(Problem::new(ProblemKind::Model, "models", error));
+                *model = None;
+            }
+            None => {}
+        }
+        self.fell_short.set(true);
+        None
+    }
+}
+
+impl Oracle for CachedOracle<'_> {
+    fn vector(&self, text: &str) -> Option<Vec<f32>> {
+        self.ask(&self.embedder, text, |embedder| embedder.embed(&mask(text)))
+    }
+
+    fn verdict(&self, premise: &str, hypothesis: &str) -> Option<Verdict> {
+        self.ask(&self.judge, &format!("{premise}\0{hypothesis}"), |judge| {
+            self.judged.update(|judged| judged + 1);
+            (self.report)(Progress::Judging { done: self.judged.get() });
+            let start = cpu_seconds();
+            let verdict = judge.judge(&mask(premise), &mask(hypothesis));
+            self.judging_cpu_seconds.update(|seconds| seconds + cpu_seconds() - start);
+            verdict
+        })
+    }
+}
+
+fn cpu_seconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live timespec.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}

@@ -1,0 +1,164 @@
+//! Stored findings and the decisions on them.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{Params, Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::{Store, json, time, to_json};
+use crate::api::{Acceptance, Status, WordedBy};
+use crate::finding::{Draft, Kind};
+use crate::note::NoteView;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stored {
+    pub id: String,
+    /// `None` once its detector no longer raises it. It keeps its id in case it comes back.
+    pub status: Option<Status>,
+    pub draft: Draft,
+    pub notes: Vec<NoteView>,
+    pub wording: Option<Wording>,
+    /// Its place among its detector's drafts, which breaks ties in confidence.
+    pub rank: u32,
+    pub raised: Timestamp,
+    pub decided: Option<Timestamp>,
+    pub snoozed_until: Option<Timestamp>,
+    pub reopened: Option<String>,
+    pub notified: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wording {
+    pub text: String,
+    pub by: WordedBy,
+}
+
+const STATUSES: [(Option<Status>, &str); 5] = [
+    (Some(Status::Pending), "pending"),
+    (Some(Status::Snoozed), "snoozed"),
+    (Some(Status::Approved), "approved"),
+    (Some(Status::Dismissed), "dismissed"),
+    (None, "withdrawn"),
+];
+
+impl Stored {
+    pub fn new(id: String, draft: Draft, notes: Vec<NoteView>, raised: Timestamp) -> Self {
+        let (wording, decided, snoozed_until, reopened, notified) = (None, None, None, None, None);
+        let status = Some(Status::Pending);
+        Self {
+            id,
+            status,
+            draft,
+            notes,
+            wording,
+            rank: 0,
+            raised,
+            decided,
+            snoozed_until,
+            reopened,
+            notified,
+        }
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.status, Some(Status::Pending | Status::Snoozed))
+    }
+
+    /// The draft with any better wording in place.
+    pub fn worded(&self) -> Draft {
+        let mut draft = self.draft.clone();
+        match &self.wording {
+            Some(wording) if draft.reword(&wording.text).is_err() => self.draft.clone(),
+            _ => draft,
+        }
+    }
+
+    pub fn decide(&mut self, status: Status, now: Timestamp) {
+        self.status = Some(status);
+        self.decided = (status != Status::Pending).then_some(now);
+        self.snoozed_until = None;
+    }
+}
+
+impl Store {
+    pub fn finding(&self, id: &str) -> Result<Stored> {
+        let found = self.select("id = ?", [id.trim().to_lowercase()])?.pop();
+        found.with_context(|| format!("there is no finding {id}; `helix-bg list` shows them"))
+    }
+
+    /// Every finding ever raised, oldest first.
+    pub fn all_findings(&self) -> Result<Vec<Stored>> {
+        self.select("1", [])
+    }
+
+    pub fn undecided_findings(&self) -> Result<Vec<Stored>> {
+        self.select("status IN ('pending', 'snoozed')", [])
+    }
+
+    pub fn save_finding(&self, finding: &Stored) -> Result<()> {
+        let status = STATUSES.iter().find(|(status, _)| *status == finding.status).map(|(_, name)| name);
+        let second = |time: Option<Timestamp>| time.map(Timestamp::as_second);
+        let row = params![
+            finding.id,
+            finding.draft.kind.name(),
+            status,
+            to_json(&finding.draft)?,
+            to_json(&finding.notes)?,
+            finding.wording.as_ref().map(to_json).transpose()?,
+            finding.rank,
+            finding.raised.as_second(),
+            second(finding.decided),
+            second(finding.snoozed_until),
+            finding.reopened,
+            second(finding.notified),
+        ];
+        let upsert = "INSERT INTO findings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+            ON CONFLICT (id) DO UPDATE SET (status, draft, notes, wording, rank, raised, decided, snoozed_until,
+            reopened, notified) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
+        self.run(|db| db.prepare_cached(upsert)?.execute(row).map(drop))
+    }
+
+    /// Reads, changes and saves one finding with no other writer in between.
+    pub fn update_finding(&self, id: &str, change: impl FnOnce(&mut Stored) -> Result<()>) -> Result<()> {
+        self.transaction(|| {
+            let mut finding = self.finding(id)?;
+            change(&mut finding)?;
+            self.save_finding(&finding)
+        })
+    }
+
+    /// The user's decisions on each kind that has any.
+    pub fn acceptance(&self) -> Result<Vec<Acceptance>> {
+        let select = "SELECT kind, sum(status = 'approved'), sum(status = 'dismissed') FROM findings
+            WHERE status IN ('approved', 'dismissed') GROUP BY kind";
+        let rows: Vec<(String, u32, u32)> =
+            self.run(|db| db.prepare(select)?.query_map([], |row| row.try_into())?.collect())?;
+        let of_kind = |kind: Kind| {
+            let &(_, approved, dismissed) = rows.iter().find(|row| row.0 == kind.name())?;
+            Some(Acceptance { kind, approved, dismissed })
+        };
+        Ok(Kind::all().filter_map(of_kind).collect())
+    }
+
+    fn select(&self, condition: &str, values: impl Params) -> Result<Vec<Stored>> {
+        let select = format!("SELECT * FROM findings WHERE {condition} ORDER BY rowid");
+        self.run(|db| db.prepare(&select)?.query_map(values, read)?.collect())
+    }
+}
+
+fn read(row: &Row) -> rusqlite::Result<Stored> {
+    let status: String = row.get("status")?;
+    Ok(Stored {
+        id: row.get("id")?,
+        status: STATUSES.iter().find(|(_, name)| *name == status).and_then(|(status, _)| *status),
+        draft: json(row, "draft")?,
+        notes: json(row, "notes")?,
+        wording: json(row, "wording")?,
+        rank: row.get("rank")?,
+        raised: time(row, "raised")?.unwrap_or_default(),
+        decided: time(row, "decided")?,
+        snoozed_until: time(row, "snoozed_until")?,
+        reopened: row.get("reopened")?,
+        notified: time(row, "notified")?,
+    })
+}

@@ -1,0 +1,64 @@
+//! What is remembered of each source's notes, so that they keep their ids.
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::Store;
+use crate::identity::{self, Known, Traits};
+use crate::note::Note;
+use crate::source::Source;
+
+impl Store {
+    /// Gives the notes of one source their ids, and remembers them for next time.
+    pub fn identify(&self, source: &Source, notes: &mut [Note]) -> Result<()> {
+        let source = source.path.to_string_lossy();
+        // Mostly nothing has changed, and then no other process need be kept waiting.
+        if identity::assign(notes, &self.known(&source)?).is_empty() {
+            return Ok(());
+        }
+        self.transaction(|| {
+            let changed = identity::assign(notes, &self.known(&source)?);
+            changed.iter().try_for_each(|known| self.remember(&source, known))
+        })
+    }
+
+    fn known(&self, source: &str) -> Result<Vec<Known>> {
+        self.run(|db| {
+            let mut select = db.prepare("SELECT * FROM notes WHERE +source = ? ORDER BY rowid")?;
+            let rows = select.query_map([source], |row| {
+                let sketch: Vec<u8> = row.get(6)?;
+                Ok(Known {
+                    id: row.get(1)?,
+                    traits: Traits {
+                        minute: row.get(2)?,
+                        home: row.get(3)?,
+                        heading: row.get(4)?,
+                        text: row.get(5)?,
+                    },
+                    sketch: sketch.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect(),
+                    in_first_reading: row.get(7)?,
+                    gone: row.get(8)?,
+                })
+            })?;
+            rows.collect()
+        })
+    }
+
+    fn remember(&self, source: &str, known: &Known) -> Result<()> {
+        let sketch: Vec<u8> = known.sketch.iter().flat_map(|hash| hash.to_le_bytes()).collect();
+        let Traits { minute, home, heading, text } = &known.traits;
+        let row = params![
+            source,
+            known.id,
+            minute,
+            home,
+            heading,
+            text,
+            sketch,
+            known.in_first_reading,
+            known.gone
+        ];
+        let insert = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
+    }
+}

@@ -1,0 +1,59 @@
+//! The commands that keep running: the tray app, the demo and the daemon.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use helix_bg_engine::dirs::Dirs;
+
+use super::{Context, output, scan};
+use crate::worker::Job;
+use crate::{demo, logs};
+
+pub fn tray(hidden: bool, context: &Context) -> Result<ExitCode> {
+    match open_window(&context.dirs, hidden, false) {
+        Some(ended) => ended.map(|()| ExitCode::SUCCESS),
+        None if cfg!(feature = "desktop") => anyhow::bail!("there is no display. {WITHOUT_WINDOW}"),
+        None => anyhow::bail!("this build has no window. {WITHOUT_WINDOW}"),
+    }
+}
+
+const WITHOUT_WINDOW: &str =
+    "`helix-bg daemon` keeps the schedule without one, and `helix-bg scan` runs a pass now.";
+
+pub fn demo(context: &Context) -> Result<ExitCode> {
+    let scratch = tempfile::Builder::new().prefix("helix-bg-demo-").tempdir()?;
+    // The cache holds only what can be computed again, so a second demo starts at once.
+    let Dirs { cache, models, .. } = context.dirs.clone();
+    let dirs = Dirs { cache, models, ..Dirs::under(&scratch.path().canonicalize()?) };
+    demo::create(&dirs)?;
+    if !context.json
+        && let Some(ended) = open_window(&dirs, false, true)
+    {
+        return ended.map(|()| ExitCode::SUCCESS);
+    }
+    let status =
+        scan::pass(Job { generative: true, ..Job::default() }, &Context { dirs, json: context.json })?;
+    output::message(
+        "These are the demo's findings; its notes are thrown away now. `helix-bg scan` reads yours.",
+    );
+    Ok(status)
+}
+
+pub fn daemon(context: &Context) -> Result<ExitCode> {
+    logs::to_files(&context.dirs);
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs the desktop app until the user quits, or returns `None` if it cannot be shown.
+#[cfg(feature = "desktop")]
+fn open_window(dirs: &Dirs, hidden: bool, demo: bool) -> Option<Result<()>> {
+    crate::desktop::has_display().then(|| {
+        logs::to_files(dirs);
+        crate::desktop::run(dirs.clone(), crate::desktop::Launch { hidden, demo })
+    })
+}
+
+#[cfg(not(feature = "desktop"))]
+fn open_window(_dirs: &Dirs, _hidden: bool, _demo: bool) -> Option<Result<()>> {
+    None
+}

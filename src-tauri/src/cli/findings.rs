@@ -1,0 +1,69 @@
+//! `helix-bg list` and `show`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use helix_bg_engine::api::{Finding, Pass, Status};
+use helix_bg_engine::text::count;
+use serde_json::json;
+
+use super::{Context, output, render};
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    #[arg(long, value_enum, default_value = "pending")]
+    status: Wanted,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Wanted {
+    Pending,
+    Snoozed,
+    Approved,
+    Dismissed,
+    All,
+}
+
+#[derive(clap::Args)]
+pub struct Id {
+    /// The finding, as `list` shows it
+    pub id: String,
+}
+
+pub fn list(args: ListArgs, context: &Context) -> Result<ExitCode> {
+    let status = match args.status {
+        Wanted::Pending => Some(Status::Pending),
+        Wanted::Snoozed => Some(Status::Snoozed),
+        Wanted::Approved => Some(Status::Approved),
+        Wanted::Dismissed => Some(Status::Dismissed),
+        Wanted::All => None,
+    };
+    let api = context.api()?;
+    print(&api.findings(status)?, api.last_pass()?, context)
+}
+
+pub fn show(args: Id, context: &Context) -> Result<ExitCode> {
+    let finding = context.api()?.finding(&args.id)?;
+    context.print(&finding, || render::finding(&finding, &context.dirs))
+}
+
+pub fn print(findings: &[Finding], pass: Option<Pass>, context: &Context) -> Result<ExitCode> {
+    let (stats, problems) = pass.clone().map(|pass| (pass.stats, pass.problems)).unwrap_or_default();
+    if context.json {
+        return context
+            .print(&json!({ "findings": findings, "problems": problems, "stats": stats }), String::new);
+    }
+    findings.iter().for_each(|finding| output::print(render::row(finding)));
+    render::problems(&problems);
+    output::message(match (findings.first(), pass) {
+        (None, None) => "No findings yet. `helix-bg scan` looks for some.".to_owned(),
+        (None, Some(_)) => format!("No findings in {}.", count(stats.notes, "note")),
+        (Some(first), _) => format!(
+            "{} in {}. `helix-bg show {}` gives the evidence and the actions.",
+            count(findings.len(), "finding"),
+            count(stats.notes, "note"),
+            first.id
+        ),
+    });
+    Ok(ExitCode::SUCCESS)
+}

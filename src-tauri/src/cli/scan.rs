@@ -1,0 +1,52 @@
+//! `helix-bg scan`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use helix_bg_engine::api::{Pass, Scope};
+use helix_bg_engine::finding::Kind;
+
+use super::progress::Bar;
+use super::sources::SourceFlags;
+use super::{Context, findings};
+use crate::worker::{self, Crashed, Job};
+
+/// An input that crashes a model is skipped the third time.
+const ATTEMPTS: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    sources: SourceFlags,
+    /// Run only this detector (repeatable)
+    #[arg(long)]
+    kind: Vec<Kind>,
+    /// Skip the generative model
+    #[arg(long)]
+    no_llm: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
+    let scope = Scope { kinds: args.kind, ..args.sources.scope()? };
+    pass(Job { scope, generative: !args.no_llm, background: false }, context)
+}
+
+pub fn pass(job: Job, context: &Context) -> Result<ExitCode> {
+    let pass = with_retries(&job, context)?;
+    findings::print(
+        &context.api()?.findings(Some(helix_bg_engine::api::Status::Pending))?,
+        Some(pass),
+        context,
+    )
+}
+
+fn with_retries(job: &Job, context: &Context) -> Result<Pass> {
+    let (runtime, bar) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, Bar::start());
+    let mut retries = 1..ATTEMPTS;
+    loop {
+        match runtime.block_on(worker::run(&context.dirs, job.clone(), |progress| bar.show(&progress))) {
+            Err(error) if error.is::<Crashed>() && retries.next().is_some() => {}
+            outcome => return outcome,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The worker's side: lower the priority, run one pass, report, exit.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use helix_bg_engine::api::Api;
+use helix_bg_engine::dirs::Dirs;
+
+use super::guarded::guard;
+use super::{Message, Order};
+
+/// Someone is waiting for a foreground pass, but their other work still comes first.
+const FOREGROUND_NICENESS: i32 = 10;
+
+pub fn serve(dirs: &Dirs) -> Result<()> {
+    let mut line = String::new();
+    std::io::stdin().read_line(&mut line)?;
+    let order: Order = serde_json::from_str(&line)
+        .context("the worker is started by helix-bg itself; try `helix-bg scan`")?;
+    // Priority is per thread and inherited, so it is lowered before there is a second one.
+    lower_priority(order.job.background);
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        // SAFETY: all stored work is in finished transactions. `exit` would run the model runtimes'
+        // destructors while the main thread is still inside them.
+        unsafe { libc::_exit(1) }
+    });
+    if let Err(error) = pass(dirs, order) {
+        send(&Message::Failed(format!("{error:#}")));
+    }
+    Ok(())
+}
+
+fn pass(dirs: &Dirs, Order { job, skip }: Order) -> Result<()> {
+    let api = Api::open(dirs)?;
+    let mut settings = api.config()?.models;
+    settings.generative &= job.generative;
+    let models = guard(helix_bg_models::open(dirs, &settings), &skip);
+    let stored = |pass: &helix_bg_engine::api::Pass| send(&Message::Stored(pass.clone()));
+    stored(&api.scan(&job.scope, models, &|progress| send(&Message::Progress(progress)), &stored)?);
+    Ok(())
+}
+
+pub(super) fn send(message: &Message) {
+    if let Ok(line) = serde_json::to_string(message) {
+        let _ = std::io::stdout().write_all((line + "\n").as_bytes());
+    }
+}
+
+fn lower_priority(background: bool) {
+    // SAFETY: these calls take plain values, and a live `sched_param`. If one fails, the priority stays.
+    unsafe {
+        libc::setpriority(libc::PRIO_PROCESS, 0, if background { 19 } else { FOREGROUND_NICENESS });
+        if background {
+            #[cfg(target_os = "linux")]
+            libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed());
+            // This also keeps it on the efficiency cores of Apple Silicon.
+            #[cfg(target_os = "macos")]
+            libc::setpriority(libc::PRIO_DARWIN_PROCESS, 0, libc::PRIO_DARWIN_BG);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Names each input before a model sees it, so that the parent knows which one caused a crash.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use helix_bg_engine::hash;
+use helix_bg_engine::model::{Author, Embedder, Judge, Models, Prompt, Skipped, Verdict};
+
+use super::Message;
+use super::child::send;
+
+pub fn guard(models: Models, skip: &BTreeSet<String>) -> Models {
+    Models {
+        embedder: models.embedder.map(|model| Box::new(Guarded { model, skip: skip.clone() }) as _),
+        judge: models.judge.map(|model| Box::new(Guarded { model, skip: skip.clone() }) as _),
+        author: models.author.map(|model| Box::new(Guarded { model, skip: skip.clone() }) as _),
+        problems: models.problems,
+    }
+}
+
+struct Guarded<M: ?Sized> {
+    model: Box<M>,
+    skip: BTreeSet<String>,
+}
+
+impl<M: ?Sized> Guarded<M> {
+    fn call<T>(&mut self, input: &[&str], call: impl FnOnce(&mut M) -> Result<T>) -> Result<T> {
+        let item = hash::hex(input);
+        if self.skip.contains(&item) {
+            return Err(Skipped.into());
+        }
+        send(&Message::Item(Some(item)));
+        let answer = call(&mut self.model);
+        send(&Message::Item(None));
+        answer
+    }
+}
+
+impl Embedder for Guarded<dyn Embedder> {
+    fn key(&self) -> String {
+        self.model.key()
+    }
+
+    fn embed(&mut self, text: &str) -> Result<Vec<f32>> {
+        self.call(&[&self.key(), text], |model| model.embed(text))
+    }
+}
+
+impl Judge for Guarded<dyn Judge> {
+    fn key(&self) -> String {
+        self.model.key()
+    }
+
+    fn judge(&mut self, premise: &str, hypothesis: &str) -> Result<Verdict> {
+        self.call(&[&self.key(), premise, hypothesis], |model| model.judge(premise, hypothesis))
+    }
+}
+
+impl Author for Guarded<dyn Author> {
+    fn key(&self) -> String {
+        self.model.key()
+    }
+
+    fn write(&mut self, prompt: &Prompt) -> Result<String> {
+        self.call(&[&self.key(), &prompt.instruction, &prompt.material], |model| model.write(prompt))
+    }
+}
