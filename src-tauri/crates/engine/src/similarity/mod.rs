@@ -3,6 +3,7 @@
 //! A note's neighbours are found twice over: exactly by its vector, which is cached, and through its
 //! heaviest words, whose weights change with every new note. Both are then ranked by the combined score.
 
+mod group;
 mod nearest;
 mod passages;
 mod terms;
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+pub use group::Group;
 pub use passages::model_input;
 pub use terms::{TermId, Terms};
 pub use vectors::{Vectors, dot, mean};

@@ -9,7 +9,7 @@ use crate::text::{secrets, words};
 
 /// Imagined notes that share no word with the real ones, so that rarity means something among a handful.
 const UNSEEN_NOTES: f32 = 20.0;
-/// How many times a word of the first line counts, as that line usually names the subject.
+/// How many times a word of the heading or first line counts, as that usually names the subject.
 const FIRST_LINE_COUNT: f32 = 2.0;
 /// The length of the runs of characters that stand in for stems in other languages.
 const GRAM: usize = 4;
@@ -43,7 +43,9 @@ impl Terms {
             let english = words::is_english(&note.text);
             let known = &mut known[usize::from(english)];
             let mut counts: FxHashMap<TermId, f32> = FxHashMap::default();
-            for (i, line) in secrets::mask(&note.text).trim_start().lines().enumerate() {
+            let heading = note.headings.last().map(|heading| secrets::mask(heading));
+            let text = secrets::mask(&note.text);
+            for (i, line) in heading.as_deref().into_iter().chain(text.trim_start().lines()).enumerate() {
                 let count = if i == 0 { FIRST_LINE_COUNT } else { 1.0 };
                 let mut add =
                     |ids: &[TermId]| ids.iter().for_each(|&id| *counts.entry(id).or_default() += count);
@@ -83,6 +85,12 @@ impl Terms {
         self.notes.get(note).map_or(&[], Vec::as_slice)
     }
 
+    /// A term's weight in a note, or 0.
+    pub fn weight(&self, note: usize, term: TermId) -> f32 {
+        let terms = self.of(note);
+        terms.binary_search_by_key(&term, |&(id, _)| id).map_or(0.0, |at| terms[at].1)
+    }
+
     /// The id of a stem, if any note uses it.
     pub fn id(&self, stem: &str) -> Option<TermId> {
         self.ids.get(stem).copied()
@@ -104,18 +112,7 @@ impl Terms {
 
     /// The terms that two notes share, each with its part of their cosine.
     pub fn shared(&self, a: usize, b: usize) -> impl Iterator<Item = (TermId, f32)> {
-        let (a, b, mut i, mut j) = (self.of(a), self.of(b), 0, 0);
-        std::iter::from_fn(move || {
-            while i < a.len() && j < b.len() {
-                let (x, y) = (a[i], b[j]);
-                i += usize::from(x.0 <= y.0);
-                j += usize::from(y.0 <= x.0);
-                if x.0 == y.0 {
-                    return Some((x.0, x.1 * y.1));
-                }
-            }
-            None
-        })
+        shared(self.of(a), self.of(b))
     }
 
     /// Other notes that share this one's heaviest terms, most first. The work is bounded for any note.
@@ -159,6 +156,22 @@ impl Terms {
             self.names.len() as TermId - 1
         })
     }
+}
+
+/// The terms in both of two sorted lists, each with the product of its weights.
+pub(super) fn shared(a: &[(TermId, f32)], b: &[(TermId, f32)]) -> impl Iterator<Item = (TermId, f32)> {
+    let (mut i, mut j) = (0, 0);
+    std::iter::from_fn(move || {
+        while i < a.len() && j < b.len() {
+            let (x, y) = (a[i], b[j]);
+            i += usize::from(x.0 <= y.0);
+            j += usize::from(y.0 <= x.0);
+            if x.0 == y.0 {
+                return Some((x.0, x.1 * y.1));
+            }
+        }
+        None
+    })
 }
 
 fn features(word: &str, english: bool) -> Vec<String> {

@@ -9,11 +9,13 @@ use crate::model::{Embedder, Skipped};
 use crate::note::Note;
 use crate::problem::{Problem, ProblemKind};
 use crate::progress::{Progress, Report};
-use crate::text::{count, secrets, words};
+use crate::text::{count, secrets, shorten, words};
 
 const SPACE: &str = "passage-vector-1";
 /// An interrupted pass loses at most this many passages, about half a second's work.
 const SAVE_EVERY: usize = 32;
+/// A section's heading opens its first passage, within the room that a passage leaves in the window.
+const LONGEST_HEADING: usize = 80;
 const PROBLEM_SOURCE: &str = "embedding model";
 
 /// The vectors of a list of notes. A note may have none.
@@ -45,7 +47,7 @@ impl Vectors {
         vectors.complete = true;
         for (done, &note) in missing.iter().enumerate() {
             report(Progress::Embedding { done, total: missing.len() });
-            let found = NoteVectors::gather(&notes[note].text, &vectors.model, |key, input| {
+            let found = NoteVectors::gather(&notes[note], &vectors.model, |key, input| {
                 let recent =
                     unsaved.iter().find(|(other, _)| *other == key).map(|(_, vector)| vector.clone());
                 if let Some(vector) = recent.or_else(|| cache.get(SPACE, &key)) {
@@ -123,7 +125,7 @@ impl Vectors {
         let (mut missing, mut foreign) = (Vec::new(), 0);
         for (i, note) in notes.iter().enumerate() {
             let found = if words::is_english(&note.text) {
-                NoteVectors::gather(&note.text, model, |key, _| cache.get(SPACE, &key).ok_or(()))
+                NoteVectors::gather(note, model, |key, _| cache.get(SPACE, &key).ok_or(()))
             } else {
                 foreign += 1;
                 Ok(None)
@@ -149,12 +151,16 @@ impl Vectors {
 impl NoteVectors {
     /// `vector` is given each passage's cache key and input. A text with no words has no vectors.
     fn gather<E>(
-        text: &str,
+        note: &Note,
         model: &str,
         mut vector: impl FnMut(Hash, &str) -> Result<Vec<f32>, E>,
     ) -> Result<Option<Self>, E> {
         let (mut keys, mut ranges, mut passages) = (Vec::new(), Vec::new(), Vec::new());
-        for passage in passages::split(&secrets::mask(text)) {
+        for mut passage in passages::split(&secrets::mask(&note.text)) {
+            if let Some(heading) = note.headings.last().filter(|_| keys.is_empty()) {
+                let heading = shorten(&passages::model_input(&secrets::mask(heading)), LONGEST_HEADING);
+                passage.input = format!("{heading}: {}", passage.input);
+            }
             let key = hash::of([model, &passage.input]);
             passages.push(vector(key, &passage.input)?);
             keys.push(key);
