@@ -7,7 +7,7 @@
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
@@ -45,17 +45,28 @@ const ENVIRONMENT: &[(&str, &str)] = &[
 ///
 /// The result has one item for each of `text.lines()`. Reindenting a line or moving it does not redate it.
 pub fn line_times(file: &Path, text: &str) -> Option<Vec<Option<Timestamp>>> {
+    Some(blame(file, text, &[])?.into_iter().map(|line| Some(line?.1)).collect())
+}
+
+/// Like [`line_times`], with the commit that brought each line to the checked-out branch.
+pub(crate) fn line_commits(file: &Path, text: &str) -> Option<Vec<Option<(String, Timestamp)>>> {
+    blame(file, text, &["--first-parent"])
+}
+
+fn blame(file: &Path, text: &str, more: &[&str]) -> Option<Vec<Option<(String, Timestamp)>>> {
     let file = file.canonicalize().ok()?;
     let git = Git::containing(&file)?;
     let options = ["blame", "--line-porcelain", "--no-textconv", "--no-ignore-revs-file", "-w", "-M"];
     let path = file.strip_prefix(git.root()).ok()?.to_str()?;
-    let blame = git.text(&[&options[..], &["HEAD", "--", path]].concat()).ok()?;
+    let blame = git.text(&[&options[..], more, &["HEAD", "--", path]].concat()).ok()?;
 
-    let (mut committed, mut times, mut time) = (Vec::new(), Vec::new(), None);
+    let (mut committed, mut origins, mut commit, mut time) = (Vec::new(), Vec::new(), None, None);
     for line in blame.lines() {
         if let Some(content) = line.strip_prefix('\t') {
             committed.push(comparable(content));
-            times.push(time);
+            origins.push(commit.take().map(str::to_owned).zip(time));
+        } else if commit.is_none() {
+            commit = line.split(' ').next();
         } else if let Some(seconds) = line.strip_prefix("committer-time ") {
             time = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
         }
@@ -64,7 +75,7 @@ pub fn line_times(file: &Path, text: &str) -> Option<Vec<Option<Timestamp>>> {
     let mut dated = vec![None; present.len()];
     for step in similar::capture_diff_slices(similar::Algorithm::Myers, &committed, &present) {
         if let similar::DiffOp::Equal { old_index, new_index, len } = step {
-            dated[new_index..new_index + len].copy_from_slice(&times[old_index..old_index + len]);
+            dated[new_index..new_index + len].clone_from_slice(&origins[old_index..old_index + len]);
         }
     }
     Some(dated)
@@ -81,11 +92,17 @@ pub fn root_of(path: &Path) -> Option<&Path> {
 
 pub(crate) struct Git {
     root: PathBuf,
+    index: Option<PathBuf>,
 }
 
 impl Git {
     pub fn containing(path: &Path) -> Option<Self> {
-        root_of(path).map(|root| Self { root: root.to_owned() })
+        root_of(path).map(|root| Self { root: root.to_owned(), index: None })
+    }
+
+    /// Reads another index than the repository's own, as git asks of a hook during `git commit -a`.
+    pub fn with_index(self, index: Option<PathBuf>) -> Self {
+        Self { index, ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -93,20 +110,10 @@ impl Git {
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
-        self.stream(arguments, &[], |output| {
-            let mut bytes = Vec::new();
-            output.take(LARGEST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
-        })
+        self.text_with_input(arguments, "")
     }
 
-    /// Runs one command with `input` on its standard input, while `read` takes all of its output.
-    fn stream<T>(
-        &self,
-        arguments: &[&str],
-        input: &[u8],
-        read: impl FnOnce(&mut dyn BufRead) -> Result<T>,
-    ) -> Result<T> {
+    pub fn text_with_input(&self, arguments: &[&str], input: &str) -> Result<String> {
         let mut child = self.command()?.args(arguments).spawn().context("git could not be started")?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -116,7 +123,7 @@ impl Git {
         let (finished, watch) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             // A write fails only when git has stopped, and its status then says why.
-            scope.spawn(move || stdin.write_all(input));
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
             let complaint = scope.spawn(move || {
                 let mut bytes = Vec::new();
                 let _ = stderr.read_to_end(&mut bytes);
@@ -128,19 +135,27 @@ impl Git {
                 }
                 child.wait()
             });
-            let result = read(&mut BufReader::with_capacity(1 << 16, stdout));
+            let mut output = Vec::new();
+            let read = stdout.take(LARGEST_OUTPUT_BYTES).read_to_end(&mut output);
             drop(finished);
             let status = watchdog.join().map_err(|_| anyhow!("git could not be awaited"))??;
             if status.success() {
-                return result;
+                read?;
+                return Ok(String::from_utf8_lossy(&output).into_owned());
             }
             let complaint = complaint.join().unwrap_or_default();
             let name = arguments.first().unwrap_or(&"");
             match complaint.lines().find_map(|line| line.strip_prefix("fatal: ")) {
                 Some(cause) => bail!("git {name}: {cause}"),
-                None => result.and_then(|_| bail!("git {name} failed ({status})")),
+                None => bail!("git {name} failed ({status})"),
             }
         })
+    }
+
+    pub fn objects(&self) -> Result<Objects> {
+        let mut child = self.command()?.args(["cat-file", "--batch"]).stderr(Stdio::null()).spawn()?;
+        let output = BufReader::with_capacity(1 << 16, child.stdout.take().context("git has no output")?);
+        Ok(Objects { child, output })
     }
 
     fn command(&self) -> Result<Command> {
@@ -150,10 +165,40 @@ impl Git {
             command.env_remove(name);
         }
         command.envs(ENVIRONMENT.iter().copied());
+        command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
         command.args([OsStr::new("--no-pager"), OsStr::new("-C"), self.root.as_os_str()]);
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)
+    }
+}
+
+/// One running git that hands over stored files, exactly as stored.
+pub(crate) struct Objects {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Objects {
+    /// The first `limit` bytes of an object.
+    pub fn read(&mut self, id: &str, limit: u64) -> Result<Vec<u8>> {
+        self.child.stdin.as_mut().context("git has no input")?.write_all(format!("{id}\n").as_bytes())?;
+        let mut header = String::new();
+        self.output.read_line(&mut header)?;
+        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
+        let size = size.with_context(|| format!("object {id} is missing or damaged"))?;
+        let mut bytes = Vec::with_capacity(size.min(limit) as usize);
+        let kept = (&mut self.output).take(size.min(limit)).read_to_end(&mut bytes)? as u64;
+        let skipped = std::io::copy(&mut (&mut self.output).take(size - kept + 1), &mut std::io::sink())?;
+        anyhow::ensure!(kept + skipped == size + 1, "object {id} is damaged");
+        Ok(bytes)
+    }
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 

@@ -1,21 +1,50 @@
 //! What each project's repository says about the code that its notes cite.
 
+mod activity;
+mod blobs;
+mod change;
 mod folders;
 pub mod git;
 mod head;
+mod history;
+pub(crate) mod inspect;
+mod locate;
+mod outline;
+mod paths;
+pub(crate) mod reference;
+pub(crate) mod role;
+#[cfg(test)]
+pub(crate) mod sample;
+mod signature;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod trail;
+mod tree;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub(crate) use self::activity::{Activity, Area, RECENT_DAYS};
+pub(crate) use self::change::Change;
+pub use self::change::ChangeKind;
 pub use self::folders::usual_repositories;
+use self::git::Git;
 pub use self::head::head_stamp;
+use self::inspect::{Question, Written};
+use self::locate::Locator;
+use self::reference::{Mention, Reference};
 use crate::cache::Cache;
 use crate::note::Note;
-use crate::problem::Problem;
-use crate::progress::Report;
+use crate::problem::{Problem, ProblemKind};
+use crate::progress::{Progress, Report};
+
+/// How many notes must use a name before they can be said to lean on it.
+pub(crate) const MANY_NOTES: usize = 5;
 
 /// Repositories that the user or a source has named.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,15 +74,147 @@ pub struct CodeFacts {
     /// Projects whose repository could not be read in full. Their findings are not withdrawn.
     pub unchecked: Vec<Option<String>>,
     pub problems: Vec<Problem>,
+    /// In the order of the notes.
+    pub(crate) stale: Vec<Stale>,
+    pub(crate) checked: Vec<Checked>,
+}
+
+/// A place where a note cites code that has changed since.
+pub(crate) struct Stale {
+    /// The note's position.
+    pub note: usize,
+    pub mention: Mention,
+    pub change: Change,
+}
+
+/// A repository that was read.
+pub(crate) struct Checked {
+    pub name: String,
+    /// The positions of the notes about it.
+    pub notes: Vec<usize>,
+    pub activity: Activity,
 }
 
 /// Finds each project's repository, looking under `user_home` for those not chosen, and checks the notes.
 pub fn look_up(
-    _notes: &[Note],
-    _chosen: &Chosen,
-    _user_home: &Path,
-    _cache: &Cache,
-    _report: Report,
+    notes: &[Note],
+    chosen: &Chosen,
+    user_home: &Path,
+    cache: &Cache,
+    report: Report,
 ) -> CodeFacts {
-    CodeFacts::default()
+    let mut projects: BTreeMap<Option<&String>, Vec<usize>> = BTreeMap::new();
+    for (i, note) in notes.iter().enumerate().filter(|(_, note)| note.is_written()) {
+        projects.entry(note.project.as_ref()).or_default().push(i);
+    }
+    let locator = Locator::new(chosen, user_home, cache);
+    let mut facts = CodeFacts::default();
+    let mut served: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    let mut homeless: Vec<&str> = Vec::new();
+    for (project, positions) in projects {
+        let own: Vec<&Note> = positions.iter().map(|&i| &notes[i]).collect();
+        let repository = locator.repository(project, &own);
+        for i in positions {
+            let named = project.is_none().then(|| locate::named_by(&notes[i])).flatten();
+            if let Some(path) = named.or_else(|| repository.path.clone()) {
+                served.entry(path.canonicalize().unwrap_or(path)).or_default().push(i);
+            }
+        }
+        if let (Some(project), None) = (project, &repository.path) {
+            facts.unchecked.push(Some(project.clone()));
+            if !repository.candidates.is_empty() {
+                let message = "more than its name is needed to tell which folder holds this project's code. \
+                    Choose its repository to have its notes checked";
+                facts
+                    .problems
+                    .extend(cite_code(&own).then(|| Problem::new(ProblemKind::Repository, project, message)));
+            } else if cite_code(&own) {
+                homeless.push(project);
+            }
+        }
+        facts.repositories.push(repository);
+    }
+    if !homeless.is_empty() {
+        let message = "no repository was found, so the code that these notes cite is not checked. \
+            Choose one in the settings, or pass --repo PROJECT=DIR";
+        facts.problems.push(Problem::new(
+            ProblemKind::Notice,
+            crate::text::shorten(&homeless.join(", "), 120),
+            message,
+        ));
+    }
+
+    for (folder, mut positions) in served {
+        positions.sort_unstable();
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        report(Progress::Code { project: name.clone() });
+        if let Err(error) = facts.check(&folder, name, notes, &positions, cache) {
+            facts.problems.push(Problem::new(ProblemKind::Repository, folder.display(), error));
+            facts
+                .unchecked
+                .extend(positions.iter().map(|&i| notes[i].project.clone()).collect::<BTreeSet<_>>());
+        }
+    }
+    facts.stale.sort_by_key(|stale| stale.note);
+    facts
+}
+
+/// The repository that holds a folder, or why there is none.
+pub(crate) fn open(folder: &Path) -> Result<Git> {
+    ensure!(folder.is_dir(), "there is no such folder");
+    Git::containing(&folder.canonicalize()?).context("it is not a git repository")
+}
+
+impl CodeFacts {
+    /// Keeps what could be learnt even when it fails.
+    fn check(
+        &mut self,
+        folder: &Path,
+        name: String,
+        notes: &[Note],
+        positions: &[usize],
+        cache: &Cache,
+    ) -> Result<()> {
+        let git = open(folder)?;
+        let Some(tip) = head::settled_commit(&git)? else { return Ok(()) };
+        let (mut mentions, mut questions) = (Vec::new(), Vec::new());
+        for &i in positions {
+            let written = notes[i].last_written().map_or(Written::Unknown, Written::At);
+            for mention in reference::mentions(&notes[i].text, &notes[i].cites) {
+                questions.push(Question { reference: mention.reference.clone(), written: written.clone() });
+                mentions.push((i, mention));
+            }
+        }
+        let answers = inspect::answer(&git, &tip, &questions, cache)?;
+        let activity = activity::activity(&git, &tip, &common_names(&mentions), cache);
+        for ((note, mention), change) in mentions.into_iter().zip(answers.changes) {
+            let change = change.filter(|change| !change.is_known_to(&notes[note].text));
+            self.stale.extend(change.map(|change| Stale { note, mention, change }));
+        }
+        if let Some(cause) = answers.shortfall {
+            anyhow::bail!(cause);
+        }
+        self.checked.push(Checked { name, notes: positions.to_vec(), activity: activity? });
+        Ok(())
+    }
+}
+
+/// One note may quote anything. Two that cite code are about code.
+fn cite_code(notes: &[&Note]) -> bool {
+    let cites = |note: &&&Note| {
+        reference::mentions(&note.text, &note.cites).iter().any(|mention| mention.reference.is_surely_code())
+    };
+    notes.iter().filter(cites).nth(1).is_some()
+}
+
+fn common_names(mentions: &[(usize, Mention)]) -> BTreeSet<&str> {
+    let mut users: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    for (note, mention) in mentions {
+        if let Reference::Symbol(symbol) = &mention.reference
+            && reference::is_compound(&symbol.name)
+        {
+            users.entry(&symbol.name).or_default().insert(*note);
+        }
+    }
+    users.into_iter().filter(|(_, notes)| notes.len() >= MANY_NOTES).map(|(name, _)| name).collect()
 }

@@ -1,0 +1,75 @@
+use super::*;
+use crate::code::sample::{DATES, Sample};
+
+const RULES: &str =
+    "# Rules\n\n## Tax\n\nRates are in `src/tax.rs`.\nCall `add_vat` last, after `pay_cash`.\n";
+
+fn sample() -> Sample {
+    let sample = Sample::new();
+    sample.commit(DATES[0], &[("AGENTS.md", RULES), ("src/tax.rs", "fn add_vat() {}\nfn pay_cash() {}\n")]);
+    sample
+}
+
+fn report(sample: &Sample, folder: &Path) -> Report {
+    run(folder, None, &Dirs::under(sample.home.path())).unwrap()
+}
+
+fn found(sample: &Sample) -> Vec<String> {
+    let line =
+        |found: &Finding| format!("{}:{} {:?} {}", found.path.display(), found.line, found.rule, found.name);
+    report(sample, &sample.root).findings.iter().map(line).collect()
+}
+
+#[test]
+fn a_staged_change_is_caught_before_it_is_committed() {
+    let sample = sample();
+    sample.write(&[("src/tax.rs", "fn pay_cash(sum: u32) {}\n")]);
+    assert_eq!(found(&sample), [""; 0]);
+    sample.git(&["add", "-A"]);
+    assert_eq!(found(&sample), ["AGENTS.md:6 Removed add_vat"]);
+    assert_eq!(report(&sample, &sample.root).findings[0].message, "`add_vat` was removed (staged)");
+    sample.write(&[("AGENTS.md", &RULES.replace("`add_vat` last, after ", ""))]);
+    assert_eq!(found(&sample), [""; 0]);
+}
+
+#[test]
+fn the_checked_out_branch_counts_and_each_line_has_its_own_date() {
+    let sample = sample();
+    sample.git(&["checkout", "-qb", "topic"]);
+    let commit = sample.commit(DATES[0], &[("src/tax.rs", "fn pay_cash() {}\n")]);
+    sample.commit(DATES[2], &[("AGENTS.md", &format!("{RULES}Round down.\n"))]);
+    assert_eq!(found(&sample), ["AGENTS.md:6 Removed add_vat"]);
+    assert_eq!(report(&sample, &sample.root).findings[0].commit, Some(commit));
+}
+
+#[test]
+fn a_broken_import_is_found_and_located_in_sarif() {
+    let sample = sample();
+    sample.write(&[("my app/AGENTS.md", "Be brief.\n"), ("CLAUDE.md", "@AGENTS.md\n\n@docs/style.md\n")]);
+    assert_eq!(found(&sample), ["CLAUDE.md:3 BrokenImport docs/style.md"]);
+    let mut report = report(&sample, &sample.root);
+    report.findings[0].path = "my app/CLAUDE.md".into();
+    let result = &report.sarif()["runs"][0]["results"][0];
+    let location = &result["locations"][0]["physicalLocation"];
+    assert_eq!(result["ruleId"], "broken-import");
+    assert_eq!(location["artifactLocation"]["uri"], "my%20app/CLAUDE.md");
+    assert_eq!(location["region"]["startLine"], 3);
+}
+
+#[test]
+fn a_shallow_clone_says_that_it_could_not_check() {
+    let sample = sample();
+    sample.commit(DATES[2], &[("src/tax.rs", "")]);
+    sample.git(&["clone", "-q", "--depth=1", &format!("file://{}", sample.root.display()), "../shallow"]);
+    let report = report(&sample, &sample.root.with_file_name("shallow"));
+    assert!(matches!(&report.problems[..], [one] if one.message.contains("shallow")), "{report:?}");
+}
+
+#[test]
+fn a_repository_with_no_commit_passes_and_a_plain_folder_is_refused() {
+    let sample = Sample::new();
+    sample.write(&[("AGENTS.md", RULES)]);
+    assert_eq!(found(&sample), [""; 0]);
+    let error = run(sample.home.path(), None, &Dirs::under(sample.home.path())).unwrap_err();
+    assert!(format!("{error:#}").ends_with("it is not a git repository"));
+}

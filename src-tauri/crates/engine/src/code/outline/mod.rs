@@ -1,0 +1,126 @@
+//! What one file defines, and which names its code uses.
+
+mod lexical;
+mod settings;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::hash::Hasher;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::role::Language;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outline {
+    pub definitions: Vec<Definition>,
+    /// Sorted hashes of the names in its code, outside comments, strings and inline tests.
+    identifiers: Vec<u32>,
+    /// Sorted hashes of its strings of one word, and of the flags and variables in its longer ones.
+    literals: Vec<u32>,
+    /// It was not parsed in full, so it may define more than is listed.
+    pub uncertain: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    pub name: String,
+    /// The type that it is a member of.
+    pub owner: Option<String>,
+    pub kind: Kind,
+    pub parameters: Option<Vec<Parameter>>,
+    pub bytes: Range<usize>,
+    /// Where its parameters end, or else its body begins.
+    pub header_end: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Function,
+    Type,
+    /// A constant, variable, field or case.
+    Value,
+    /// An `impl` or `extension` block: it names a type without defining it.
+    Extension,
+    Flag,
+    /// An environment variable that the code reads.
+    Variable,
+    Script,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// As a caller knows it: in Swift, the label.
+    pub name: String,
+    /// Its type, without white space.
+    pub shape: String,
+}
+
+impl Outline {
+    pub fn of(text: &str, language: Language) -> Self {
+        let mut outline = syntax::outline(text, language).unwrap_or_else(|| lexical::outline(text, language));
+        for hashes in [&mut outline.identifiers, &mut outline.literals] {
+            hashes.sort_unstable();
+            hashes.dedup();
+        }
+        outline
+    }
+
+    pub fn uses(&self, name: &str) -> bool {
+        self.identifiers.binary_search(&word_hash(name)).is_ok()
+    }
+
+    pub fn quotes(&self, name: &str) -> bool {
+        self.literals.binary_search(&word_hash(name)).is_ok()
+    }
+}
+
+impl Definition {
+    fn plain(name: &str, kind: Kind, bytes: Range<usize>) -> Self {
+        Self { name: name.to_owned(), owner: None, kind, parameters: None, header_end: bytes.end, bytes }
+    }
+}
+
+/// Runs of ASCII letters, digits and `_`, and of anything beyond ASCII that is a letter.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty())
+}
+
+pub fn word_hash(word: &str) -> u32 {
+    let mut hasher = rustc_hash::FxHasher::default();
+    hasher.write(word.as_bytes());
+    (hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
+
+/// The line that holds byte `at`, without its end.
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    /// Keeps work on a minified file linear.
+    const REACH: usize = 400;
+    let (low, high) =
+        (text.ceil_char_boundary(at.saturating_sub(REACH)), text.floor_char_boundary(at + REACH));
+    let start = text[low..at].rfind('\n').map_or(low, |end| low + end + 1);
+    start..text[at..high].find('\n').map_or(high, |end| at + end)
+}
+
+/// Whether a line is nothing but a comment, in any of the common notations.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "-- ", "; ", ";;", "% ", "<!--"].iter().any(|mark| line.starts_with(mark))
+        || line.starts_with('#') && !["#define", "#if", "#["].iter().any(|code| line.starts_with(code))
+}
+
+/// A guess, far cheaper than parsing, at whether a text defines a name.
+pub fn seems_to_declare(text: &str, name: &str) -> bool {
+    const KEYWORDS: &str = "fn func def function class struct enum trait protocol interface type typealias actor const static let var case define";
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[line_around(text, at).start..at], &text[at + name.len()..]);
+        let opens_block =
+            after.lines().next().is_some_and(|rest| rest.starts_with('(') && rest.ends_with('{'));
+        !after.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            && (opens_block
+                || before.ends_with(' ')
+                    && names(before).last().is_some_and(|word| super::role::listed(KEYWORDS, word)))
+    })
+}

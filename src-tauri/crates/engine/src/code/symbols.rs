@@ -1,0 +1,365 @@
+//! What became of a symbol, a flag, an environment variable or a script.
+
+use super::blobs::Needle;
+use super::change::{Change, ChangeKind, Respelling, Verdict};
+use super::history::{File, Step};
+use super::outline::{self, Definition, Kind, names};
+use super::reference::{Symbol, is_compound};
+use super::role::{self, Role};
+use super::tree::{Site, Tree};
+use super::{paths, signature, trail};
+
+/// A word in more files than this is too common to tell which thing a note means.
+const MOST_FILES: usize = 300;
+/// Likewise for a name with more definitions.
+const MOST_DEFINITIONS: usize = 8;
+/// How many old files are parsed in search of a definition, the likeliest first.
+const MOST_SUSPECTS: usize = 12;
+/// Variables that the system and common tools define, whoever reads them.
+const OTHERS_VARIABLES: &str = "XDG LC LD DYLD GIT GITHUB GH CI RUNNER CARGO RUST RUSTUP NODE NPM PIP UV JAVA HTTP HTTPS NO SSH SSL AWS DOCKER";
+
+pub fn check_symbol(tree: &Tree, symbol: &Symbol, step: Step) -> Verdict {
+    let mut search = Search { tree, symbol, step, needle: Needle::new(&symbol.name), role: Role::Code };
+    let mut verdict = search.verdict();
+    let is_distinct = is_compound(&symbol.name) && (symbol.quoted || symbol.arguments.is_some());
+    // What the product never defined may be a name of its tests, or of a file.
+    if matches!(verdict, Verdict::Unknown) && is_distinct {
+        let stem = paths::check_stem(tree, &symbol.name, step);
+        let in_tests = !tree.changed_with(&search.needle, step, Role::Test).is_empty();
+        if (in_tests || matches!(stem, Verdict::Changed(_)))
+            && tree.present_with(&search.needle, Role::Code).is_empty()
+        {
+            search.role = Role::Test;
+            verdict = search.verdict();
+            if matches!(verdict, Verdict::Unknown) {
+                verdict = stem;
+            }
+        }
+    }
+    verdict
+}
+
+/// Checks a flag or a script.
+pub fn check_literal(tree: &Tree, name: &str, kind: Kind, step: Step) -> Verdict {
+    let needle = Needle::new(name);
+    let is_it = |definition: &Definition| definition.name == name && definition.kind == kind;
+    let may_define =
+        |file: &File| kind == Kind::Flag || role::language(&file.path) == Some(role::Language::Manifest);
+    let mut then = tree.changed_with(&needle, step, Role::Code);
+    then.retain(may_define);
+    let is_package = kind == Kind::Script && name.contains('-');
+    let stem = if is_package { paths::check_stem(tree, name, step) } else { Verdict::Unknown };
+    if then.is_empty() && matches!(stem, Verdict::Unknown) {
+        return Verdict::Unknown;
+    }
+    let mut present = tree.present_with(&needle, Role::Code);
+    present.retain(|file| may_define(file) || is_package && matches!(stem, Verdict::Changed(_)));
+    let keeps = |file: &File| {
+        let outline = tree.blobs.outline(file);
+        outline.definitions.iter().any(is_it) || (kind == Kind::Flag || is_package) && outline.quotes(name)
+    };
+    if present.len() > MOST_FILES || present.iter().any(keeps) {
+        return Verdict::Intact;
+    }
+    let old: Vec<Site> =
+        suspects(tree, then, &needle, name).iter().flat_map(|file| tree.sites(file, is_it)).collect();
+    ended(tree, name, &old, step, &is_it).map_or(stem, Verdict::from)
+}
+
+/// Whether the project's present code defines a function or type of this name.
+pub fn is_defined(tree: &Tree, name: &str) -> bool {
+    let is_it = |definition: &Definition| {
+        definition.name == name && matches!(definition.kind, Kind::Function | Kind::Type)
+    };
+    let mut files = tree.present_with(&Needle::new(name), Role::Code);
+    files.sort_by_key(|file| role::stem(&file.path) != name);
+    files.iter().take(MOST_FILES).any(|file| !tree.sites(file, is_it).is_empty())
+}
+
+struct Search<'a> {
+    tree: &'a Tree<'a>,
+    symbol: &'a Symbol,
+    step: Step,
+    needle: Needle,
+    role: Role,
+}
+
+impl Search<'_> {
+    fn verdict(&self) -> Verdict {
+        let Self { tree, symbol, step, needle, role } = self;
+        let (mut then, owner) = (tree.changed_with(needle, *step, *role), self.owner().map(Needle::new));
+        let has_owner = |file: &File| owner.as_ref().is_none_or(|owner| tree.blobs.count(file, owner) > 0);
+        then.retain(has_owner);
+        if then.is_empty() {
+            return Verdict::Unknown;
+        }
+        let mut present = tree.present_with(needle, *role);
+        let everywhere = present.clone();
+        present.retain(has_owner);
+        if present.len() > MOST_FILES {
+            return Verdict::Intact;
+        }
+        present.sort_by_key(|file| role::stem(&file.path) != self.owner().unwrap_or(&symbol.name));
+        let mut now = Vec::new();
+        for file in &present {
+            now.extend(tree.sites(file, |definition| self.is_named(definition)));
+            let is_settled = now.iter().any(|site| site.definition.kind == Kind::Value);
+            if is_settled || now.len() > MOST_DEFINITIONS {
+                return Verdict::Intact;
+            }
+            if now.iter().any(|site| site.definition.kind != Kind::Function) {
+                break;
+            }
+        }
+        if now.is_empty() {
+            return self
+                .without_definition(then, &present, &everywhere)
+                .map_or(Verdict::Unknown, Verdict::from);
+        }
+        let changed = self.left_its_file(&then, &now).or_else(|| self.signature(then, &now));
+        changed.map_or(Verdict::Intact, Verdict::from)
+    }
+
+    /// The qualifier, if it is spelled like a type.
+    fn owner(&self) -> Option<&str> {
+        self.symbol.qualifier.as_deref().filter(|qualifier| qualifier.starts_with(char::is_uppercase))
+    }
+
+    fn spelled(&self) -> String {
+        let Symbol { name, scoped, .. } = self.symbol;
+        self.owner()
+            .map_or(name.clone(), |owner| format!("{owner}{}{name}", if *scoped { "::" } else { "." }))
+    }
+
+    fn is_named(&self, definition: &Definition) -> bool {
+        definition.name == self.symbol.name
+            && !matches!(definition.kind, Kind::Extension | Kind::Script)
+            && (self.owner().is_none()
+                || definition.owner.is_none()
+                || definition.owner.as_deref() == self.owner())
+    }
+
+    /// Whether the note can be taken to mean this definition, and not an ordinary word or another's name.
+    fn is_meant(&self, site: &Site) -> bool {
+        let (Symbol { name, quoted, arguments, scoped, .. }, definition) = (self.symbol, &site.definition);
+        let is_qualified = self.symbol.qualifier.as_ref().is_some_and(|qualifier| {
+            definition.owner.as_ref().is_some_and(|owner| owner.eq_ignore_ascii_case(qualifier))
+                || is_in_module(&site.file, qualifier)
+        });
+        let is_unparsed =
+            || definition.owner.is_none() && role::language(&site.file.path) == Some(role::Language::Words);
+        if self.symbol.qualifier.is_some() && !is_qualified && !(self.owner().is_some() && is_unparsed()) {
+            return !scoped && self.owner().is_none() && is_compound(name) && definition.owner.is_some();
+        }
+        match definition.kind {
+            Kind::Variable => {
+                !name.split('_').next().is_some_and(|first| role::listed(OTHERS_VARIABLES, first))
+            }
+            Kind::Value if self.role == Role::Test || arguments.is_some() && !is_compound(name) => {
+                is_qualified
+            }
+            // In prose, `GitHub` is a product and not the case of an enumeration.
+            Kind::Value => {
+                is_qualified || *quoted || name.contains('_') || name.starts_with(char::is_lowercase)
+            }
+            _ => true,
+        }
+    }
+
+    fn old_sites(&self, files: &[File]) -> Vec<Site> {
+        let sites =
+            files.iter().flat_map(|file| self.tree.sites(file, |definition| self.is_named(definition)));
+        sites.filter(|site| self.is_meant(site)).collect()
+    }
+
+    /// Nothing defines the name now. `present` are the files that hold it with its type, if it has one.
+    fn without_definition(&self, then: Vec<File>, present: &[File], everywhere: &[File]) -> Option<Change> {
+        let (tree, name) = (self.tree, &self.symbol.name);
+        let is_used = present.iter().any(|file| tree.blobs.outline(file).uses(name));
+        let is_plain = !is_compound(name) && self.owner().is_none();
+        let is_word = is_plain && self.symbol.arguments.is_none() && !name.starts_with(char::is_uppercase);
+        if is_word && !everywhere.is_empty() && (is_used || self.symbol.places.is_empty()) {
+            return None;
+        }
+        let old = self.old_sites(&suspects(tree, then, &self.needle, name));
+        let is_value = old.iter().all(|site| matches!(site.definition.kind, Kind::Value | Kind::Variable));
+        // A field or case that a string still names is still a key of a file or a protocol.
+        if is_value
+            && (is_used && self.owner().is_none()
+                || present.iter().any(|file| tree.blobs.outline(file).quotes(name)))
+        {
+            return None;
+        }
+        let mut change =
+            ended(tree, &self.spelled(), &old, self.step, &|definition| self.is_named(definition))?;
+        let Some(owner) = self.owner() else {
+            // Code that still uses the name gets it from a macro or a dependency.
+            let is_unsure =
+                |file: &File| tree.blobs.outline(file).uncertain && tree.blobs.outline(file).uses(name);
+            let is_gone = !is_used || change.kind == ChangeKind::Renamed && !present.iter().any(is_unsure);
+            return is_gone.then_some(change);
+        };
+        if present.iter().any(|file| self.still_spelled_in(file)) {
+            return None;
+        }
+        if change.kind == ChangeKind::Renamed {
+            change.now =
+                change.now.map(|new| self.spelled().strip_suffix(name).unwrap_or_default().to_owned() + &new);
+            return Some(change);
+        }
+        let is_member =
+            |definition: &Definition| definition.name == *name && definition.kind == old[0].definition.kind;
+        let members: Vec<Site> =
+            everywhere.iter().take(MOST_FILES).flat_map(|file| tree.sites(file, is_member)).collect();
+        if members.is_empty() {
+            return Some(change);
+        }
+        let declarations = self.declarations(owner);
+        let mut owners: Vec<&str> =
+            members.iter().filter_map(|site| site.definition.owner.as_deref()).collect();
+        // A type that is gone is reported by its own name, and one that inherits the member still has it.
+        if declarations.is_empty()
+            || declarations.iter().flat_map(|text| names(text)).any(|word| owners.contains(&word))
+        {
+            return None;
+        }
+        let was_there = |site: &Site| {
+            let file = tree.history.file(&site.file.path, self.step);
+            file.is_some_and(|file| {
+                tree.sites(&file, is_member).iter().any(|old| old.definition.owner == site.definition.owner)
+            })
+        };
+        owners.dedup();
+        if let ([new], [site, ..]) = (&owners[..], &members[..])
+            && !was_there(site)
+        {
+            change.kind = ChangeKind::Moved;
+            change.now = Some(self.spelled().replacen(owner, new, 1));
+            change.respelling = Some(Respelling::Qualifier((*new).to_owned()));
+        }
+        Some(change)
+    }
+
+    /// Whether code still writes `Type::member`, or holds the name where it could not be parsed.
+    fn still_spelled_in(&self, file: &File) -> bool {
+        let (outline, spelled) = (self.tree.blobs.outline(file), self.spelled());
+        let is_whole = |line: &str| {
+            let mut ends = line.match_indices(&spelled).map(|(at, _)| &line[at + spelled.len()..]);
+            ends.any(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+        };
+        outline.uses(&self.symbol.name)
+            && (outline.uncertain
+                || self
+                    .tree
+                    .blobs
+                    .text(file)
+                    .lines()
+                    .any(|line| !outline::is_comment(line) && is_whole(line)))
+    }
+
+    /// The text that says what a type inherits from, for each of its present declarations.
+    fn declarations(&self, owner: &str) -> Vec<String> {
+        let is_it = |definition: &Definition| {
+            definition.name == owner && matches!(definition.kind, Kind::Type | Kind::Extension)
+        };
+        let files = self.tree.present_with(&Needle::new(owner), self.role);
+        let sites = files.iter().take(MOST_FILES).flat_map(|file| self.tree.sites(file, is_it));
+        sites.map(|site| signature::header(self.tree, &site)).collect()
+    }
+
+    /// The note names the symbol's file or module, which is still there but no longer knows the symbol.
+    fn left_its_file(&self, then: &[File], now: &[Site]) -> Option<Change> {
+        let (tree, Symbol { places, qualifier, .. }) = (self.tree, self.symbol);
+        let module = qualifier.as_deref().filter(|_| self.owner().is_none());
+        let is_named = |file: &File| match module {
+            Some(module) => is_in_module(file, module),
+            None => places.iter().any(|place| {
+                file.path.ends_with(place.trim_start_matches(['.', '/'])) || place.ends_with(&*file.path)
+            }),
+        };
+        let named: Vec<File> = then.iter().filter(|file| is_named(file)).cloned().collect();
+        if named.is_empty()
+            || now.len() > 1
+            || module.is_none() && named.iter().any(|file| tree.present(&file.path).is_none())
+        {
+            return None;
+        }
+        // A module that imports the name, or everything from elsewhere, still offers it.
+        let offers = |file: &File| match module {
+            Some(_) => tree.blobs.outline(file).uses(&self.symbol.name),
+            None => !tree.sites(file, |definition| self.is_named(definition)).is_empty(),
+        };
+        let has_wildcard = |file: File| {
+            ["::*", "import *", "export *"].iter().any(|all| tree.blobs.text(&file).contains(all))
+        };
+        if tree.present_with(&self.needle, self.role).iter().any(|file| is_named(file) && offers(file))
+            || module.is_some() && named.iter().filter_map(|file| tree.present(&file.path)).any(has_wildcard)
+        {
+            return None;
+        }
+        let old = self.old_sites(&named).into_iter().next()?;
+        if module.is_some() && old.definition.owner.is_some() {
+            return None;
+        }
+        let end = trail::end_in_file(tree, &old, self.step, &|definition| self.is_named(definition))?;
+        let moved = Change::new(&self.spelled(), ChangeKind::Moved, end.hunk(tree));
+        Some(Change { now: Some(now[0].file.path.to_string()), minor: module.is_none(), ..moved })
+    }
+
+    fn signature(&self, then: Vec<File>, now: &[Site]) -> Option<Change> {
+        if !signature::may_differ(self.tree, now, self.step) {
+            return None;
+        }
+        let mut files: Vec<File> =
+            then.iter().filter(|file| now.iter().any(|site| site.file.path == file.path)).cloned().collect();
+        if files.is_empty() {
+            files = suspects(self.tree, then, &self.needle, &self.symbol.name);
+        }
+        signature::change(self.tree, self.symbol, &self.spelled(), &self.old_sites(&files), now, self.step)
+    }
+}
+
+fn is_in_module(file: &File, module: &str) -> bool {
+    file.path.split('/').any(|part| role::stem(part).replace('-', "_") == module)
+}
+
+/// The old files most likely to have lost the definition: those that hold the name less often now.
+fn suspects(tree: &Tree, then: Vec<File>, needle: &Needle, name: &str) -> Vec<File> {
+    let mut ranked: Vec<((bool, bool, bool), File)> = Vec::new();
+    for file in then {
+        let left = tree.present(&file.path).map_or(0, |now| tree.blobs.count(&now, needle));
+        let is_fewer = left < tree.blobs.count(&file, needle);
+        ranked.push(((false, role::stem(&file.path) != name, !is_fewer), file));
+    }
+    if ranked.len() > MOST_SUSPECTS {
+        ranked.retain(|((_, _, is_kept), _)| !is_kept);
+        for (rank, file) in ranked.iter_mut().take(MOST_FILES) {
+            rank.0 = !outline::seems_to_declare(&tree.blobs.text(file), name);
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().take(MOST_SUSPECTS).map(|(_, file)| file).collect()
+}
+
+/// How the last of a name's definitions went.
+fn ended(
+    tree: &Tree,
+    spelled: &str,
+    old: &[Site],
+    step: Step,
+    is_it: &dyn Fn(&Definition) -> bool,
+) -> Option<Change> {
+    let ends = old.iter().take(MOST_DEFINITIONS).map(|site| trail::follow(tree, site.clone(), step, is_it));
+    let mut ends: Vec<trail::End> = ends.collect::<Option<_>>()?;
+    let last = ends.iter().map(|end| end.step).max()?;
+    ends.retain(|end| end.step == last);
+    let mut renames = ends.iter().filter_map(|end| Some((end, trail::present_name(tree, end)?)));
+    Some(match renames.next() {
+        Some((end, new)) if renames.all(|(_, other)| other == new) => Change {
+            now: Some(new.clone()),
+            respelling: Some(Respelling::Name(new)),
+            ..Change::new(spelled, ChangeKind::Renamed, end.hunk(tree))
+        },
+        _ => Change::new(spelled, ChangeKind::Removed, ends[0].hunk(tree)),
+    })
+}

@@ -1,0 +1,99 @@
+//! A repository's files through time, searched by word.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::blobs::{Blobs, Needle, Words};
+use super::history::{File, History, Step, Timeline};
+use super::outline::Definition;
+use super::role::Role;
+
+pub struct Tree<'a> {
+    pub history: History,
+    pub blobs: Blobs<'a>,
+    /// The last step asked about with its files: questions come in order of time.
+    earlier: RefCell<FxHashMap<Role, (Step, Rc<Listing>)>>,
+    present: RefCell<FxHashMap<Role, Rc<Listing>>>,
+}
+
+#[derive(Default)]
+struct Listing {
+    files: Vec<(File, Words)>,
+    /// Some could not be read.
+    partial: bool,
+}
+
+/// A definition in one version of a file.
+#[derive(Clone)]
+pub struct Site {
+    pub file: File,
+    pub definition: Definition,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(history: History, blobs: Blobs<'a>) -> Self {
+        Self { history, blobs, earlier: RefCell::default(), present: RefCell::default() }
+    }
+
+    /// The files as they were at `step` that hold the word and have changed since. No other can have
+    /// lost a definition, so a note that is newer than the last commit costs nothing.
+    pub fn changed_with(&self, needle: &Needle, step: Step, role: Role) -> Vec<File> {
+        let mut earlier = self.earlier.borrow_mut();
+        if earlier.get(&role).is_none_or(|(listed, _)| *listed != step) {
+            let changed = |timeline: &Timeline| timeline.at(step) != timeline.at(self.history.last());
+            earlier.insert(role, (step, self.list(step, role, changed)));
+        }
+        self.search(&earlier[&role].1, needle)
+    }
+
+    /// The present files that hold the word.
+    pub fn present_with(&self, needle: &Needle, role: Role) -> Vec<File> {
+        let mut present = self.present.borrow_mut();
+        self.search(
+            present.entry(role).or_insert_with(|| self.list(self.history.last(), role, |_| true)),
+            needle,
+        )
+    }
+
+    pub fn present(&self, path: &str) -> Option<File> {
+        self.history.file(path, self.history.last())
+    }
+
+    pub fn sites(&self, file: &File, wanted: impl Fn(&Definition) -> bool) -> Vec<Site> {
+        let outline = self.blobs.outline(file);
+        let definitions = outline.definitions.iter().filter(|definition| wanted(definition));
+        definitions.map(|definition| Site { file: file.clone(), definition: definition.clone() }).collect()
+    }
+
+    fn list(&self, step: Step, role: Role, wanted: impl Fn(&Timeline) -> bool) -> Rc<Listing> {
+        let files: Vec<File> = (self.history.files.iter())
+            .filter(|(_, timeline)| timeline.role == role && timeline.language.is_some() && wanted(timeline))
+            .filter_map(|(path, timeline)| {
+                Some(File { path: path.clone(), blob: timeline.at(step)?.clone() })
+            })
+            .collect();
+        let words = self.blobs.words(&files.iter().collect::<Vec<_>>());
+        let mut listing = Listing::default();
+        for (file, words) in files.into_iter().zip(words) {
+            match words {
+                Some(words) => listing.files.push((file, words)),
+                None => listing.partial = true,
+            }
+        }
+        Rc::new(listing)
+    }
+
+    fn search(&self, listing: &Listing, needle: &Needle) -> Vec<File> {
+        if listing.partial {
+            self.blobs.fail();
+        }
+        listing
+            .files
+            .iter()
+            .filter(|(_, words)| words.count(needle) > 0)
+            .map(|(file, _)| file.clone())
+            .collect()
+    }
+}
