@@ -6,6 +6,7 @@ mod demo;
 #[cfg(feature = "desktop")]
 mod desktop;
 mod logs;
+mod supervisor;
 mod worker;
 
 fn main() -> std::process::ExitCode {

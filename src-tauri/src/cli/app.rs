@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use helix_bg_engine::dirs::Dirs;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Context, output, scan};
+use crate::supervisor::{self, Activity, Event};
 use crate::worker::Job;
 use crate::{demo, logs};
 
@@ -41,6 +43,18 @@ pub fn demo(context: &Context) -> Result<ExitCode> {
 
 pub fn daemon(context: &Context) -> Result<ExitCode> {
     logs::to_files(&context.dirs);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let _in_runtime = runtime.enter();
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let supervisor = supervisor::start(context.dirs.clone(), |event| {
+        if let Event::Activity(Activity { text, progress: None, .. }) = event {
+            output::message(text);
+        }
+    })?;
+    runtime.block_on(async {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    });
+    supervisor.stop();
     Ok(ExitCode::SUCCESS)
 }
 

@@ -44,7 +44,8 @@ fn with_retries(job: &Job, context: &Context) -> Result<Pass> {
     let (runtime, bar) = (tokio::runtime::Builder::new_current_thread().enable_all().build()?, Bar::start());
     let mut retries = 1..ATTEMPTS;
     loop {
-        match runtime.block_on(worker::run(&context.dirs, job.clone(), |progress| bar.show(&progress))) {
+        match runtime.block_on(worker::run(&context.dirs, job.clone(), drop, |progress| bar.show(&progress)))
+        {
             Err(error) if error.is::<Crashed>() && retries.next().is_some() => {}
             outcome => return outcome,
         }

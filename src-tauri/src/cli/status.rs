@@ -1,5 +1,66 @@
 //! `helix-bg status`.
 
-pub fn run(context: &super::Context) -> anyhow::Result<std::process::ExitCode> {
-    context.print(&context.api()?.overview()?, String::new)
+use std::process::ExitCode;
+
+use anyhow::Result;
+use helix_bg_engine::api::Overview;
+use helix_bg_engine::text::count;
+use serde::Serialize;
+
+use super::{Context, render};
+use crate::supervisor::{self, Activity};
+
+#[derive(Serialize)]
+struct Status {
+    /// `None` when neither the app nor the daemon is running.
+    activity: Option<Activity>,
+    #[serde(flatten)]
+    overview: Overview,
+}
+
+pub fn run(context: &Context) -> Result<ExitCode> {
+    let status = Status {
+        activity: supervisor::activity_elsewhere(&context.dirs),
+        overview: context.api()?.overview()?,
+    };
+    context.print(&status, || {
+        let Status { activity, overview } = &status;
+        let stopped =
+            "Not running. `helix-bg` starts the tray app, and `helix-bg daemon` the schedule alone.";
+        let mut lines = vec![
+            activity.as_ref().map_or(stopped.to_owned(), |activity| activity.text.clone()),
+            String::new(),
+        ];
+        let mut section = |label: &str, rows: Vec<String>, empty: &str| {
+            let rows = if rows.is_empty() { vec![empty.to_owned()] } else { rows };
+            lines.extend(
+                rows.iter()
+                    .enumerate()
+                    .map(|(i, row)| format!("{:<11}{row}", if i == 0 { label } else { "" })),
+            );
+        };
+        let sources = overview.sources.iter().map(|source| {
+            context.dirs.abbreviate(&source.path) + if source.read_only { " (read-only)" } else { "" }
+        });
+        section("Sources", sources.collect(), "none found");
+        let last = overview.last_pass.iter();
+        let passes = last
+            .clone()
+            .map(|pass| format!("{}, {}", render::time(pass.finished), count(pass.stats.notes, "note")));
+        section("Last pass", passes.collect(), "none yet");
+        section("Inbox", Vec::new(), &count(overview.pending, "finding"));
+        let shares = overview.acceptance.iter().map(|row| {
+            let decided = row.approved + row.dismissed;
+            format!(
+                "{}: {} of {decided} ({}%)",
+                row.kind.name(),
+                row.approved,
+                100 * row.approved / decided.max(1)
+            )
+        });
+        section("Accepted", shares.collect(), "no decisions yet");
+        section("Problems", last.flat_map(|pass| &pass.problems).map(ToString::to_string).collect(), "none");
+        section("Settings", Vec::new(), &context.dirs.abbreviate(&context.dirs.config()));
+        lines.join("\n")
+    })
 }

@@ -30,8 +30,13 @@ impl std::fmt::Display for Crashed {
 
 impl std::error::Error for Crashed {}
 
-/// Runs one pass. Dropping the future ends the worker at once.
-pub async fn run(dirs: &Dirs, job: Job, on_progress: impl Fn(Progress)) -> Result<Pass> {
+/// Runs one pass, and tells `on_start` the worker's process id. Dropping the future ends the worker at once.
+pub async fn run(
+    dirs: &Dirs,
+    job: Job,
+    on_start: impl FnOnce(u32),
+    on_progress: impl Fn(Progress),
+) -> Result<Pass> {
     let api = Api::open(dirs)?;
     let stall = Duration::from_secs(api.config()?.schedule.stall_seconds.into());
     let mut crashes: BTreeMap<String, u32> = api.memo(CRASHES_MEMO)?.unwrap_or_default();
@@ -42,6 +47,7 @@ pub async fn run(dirs: &Dirs, job: Job, on_progress: impl Fn(Progress)) -> Resul
     let mut command = Command::new(program()?);
     command.arg("worker").envs(dirs.env()).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().context("cannot start the worker")?;
+    on_start(child.id().unwrap_or_default());
     // The worker exits when this closes, so it cannot outlive us however we end.
     let mut input = child.stdin.take().context("the worker has no input")?;
     let mut lines = BufReader::new(child.stdout.take().context("the worker has no output")?).lines();

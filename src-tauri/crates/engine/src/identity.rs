@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use jiff::Timestamp;
+
 use crate::hash;
 use crate::note::{Note, NoteId, Place};
 use crate::source::helix;
@@ -14,6 +16,8 @@ pub struct Known {
     pub traits: Traits,
     /// The smallest hashes of its words, from which the share of common words is estimated.
     pub sketch: Vec<u32>,
+    /// The earliest date that a Markdown note has had with this text.
+    pub dated: Option<Timestamp>,
     pub in_first_reading: bool,
     /// It was missing from the last reading. An undo, or a file that is readable again, brings it back.
     pub gone: bool,
@@ -53,12 +57,18 @@ pub fn assign(notes: &mut [Note], known: &[Known]) -> Vec<Known> {
         let old = pairing.found[i].map(|k| &known[k]);
         note.id = old.map_or_else(|| new_id(note, &traits[i], &mut ids), |old| old.id.clone());
         note.in_first_reading = old.map_or(known.is_empty(), |old| old.in_first_reading);
+        // Outside git a note's date is its file's, which an edit to any other note of that file moves.
+        let before = old.filter(|old| old.traits.text == traits[i].text).and_then(|old| old.dated);
+        if let (Some(read), Some(before)) = (note.created, before) {
+            note.created = Some(if before.as_second() < read.as_second() { before } else { read });
+        }
         if old.is_none_or(|old| old.gone || old.traits != traits[i]) {
             let (id, in_first_reading) = (note.id.clone(), note.in_first_reading);
             changed.push(Known {
                 id,
                 traits: traits[i].clone(),
                 sketch: sketch(&note.text),
+                dated: note.created.filter(|_| traits[i].minute.is_none()),
                 in_first_reading,
                 gone: false,
             });

@@ -3,6 +3,7 @@
 //! The engine knows nothing of the window, the model runtimes or the network: models arrive through
 //! the traits in [`model`]. Front ends call [`api::Api`]. See `docs/architecture.md`.
 
+pub mod announce;
 pub mod api;
 pub mod cache;
 pub mod check;
@@ -21,6 +22,7 @@ pub mod note;
 pub mod problem;
 pub mod progress;
 pub mod recall;
+pub mod schedule;
 pub mod similarity;
 pub mod source;
 pub mod text;

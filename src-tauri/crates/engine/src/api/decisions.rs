@@ -9,11 +9,11 @@ use super::findings::{confidence, ensure_undecided};
 use super::{Api, Choice, Finding, Preview, Status, WordedBy, Write, library};
 use crate::apply::{self, Apply, Intent};
 use crate::finding::{Draft, Kind};
-use crate::scan;
 use crate::source::helix::{self, Repair};
 use crate::source::{Source, SourceKind};
 use crate::store::{State, Stored, Wording};
 use crate::text::secrets::mask;
+use crate::{recall, scan};
 
 /// An agent in a loop must not bury the inbox.
 const MOST_PROPOSALS: usize = 50;
@@ -189,6 +189,14 @@ impl Api {
         apply::settle(&self.store, &self.dirs, true)?;
         apply::notice_lost_writes(&self.store)?;
         let outcome = decide()?;
+        self.tell_hooks();
         Ok(outcome)
+    }
+
+    /// The decision stands either way, and the next pass prepares the hooks anew.
+    pub(super) fn tell_hooks(&self) {
+        if let Err(error) = self.findings(None).and_then(|findings| recall::refresh(&findings, &self.dirs)) {
+            tracing::warn!("the hooks keep their old warnings: {error:#}");
+        }
     }
 }

@@ -34,26 +34,21 @@ pub struct Library {
 }
 
 impl Api {
-    /// The configured sources, then the discovered ones.
+    /// The configured and the discovered sources.
     pub fn sources(&self) -> Result<Vec<SourceView>> {
         Ok(sources(&self.dirs, &self.config()?))
     }
 
     /// Fails if there is no source, or none can be read.
     pub fn library(&self, scope: &Scope) -> Result<Library> {
-        let library = Library::read(
-            &self.dirs,
-            &self.config()?,
-            scope,
-            &Cache::open(&self.dirs.cache),
-            &|source, notes| self.store.identify(source, notes),
-        )?;
-        if library.sources.is_empty() {
-            let causes: Vec<String> = library.problems.iter().map(Problem::to_string).collect();
-            ensure!(causes.is_empty(), causes.join("\n"));
-            bail!("no notes were found. Name some with --kb DIR or --notes PATH, or try `helix-bg demo`.");
-        }
+        let library = self.read(scope)?;
+        library.ensure_read()?;
         Ok(library)
+    }
+
+    pub(crate) fn read(&self, scope: &Scope) -> Result<Library> {
+        let identify = |source: &Source, notes: &mut [Note]| self.store.identify(source, notes);
+        Library::read(&self.dirs, &self.config()?, scope, &Cache::open(&self.dirs.cache), &identify)
     }
 }
 
@@ -71,11 +66,18 @@ pub(super) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
     all.extend::<Vec<_>>(named(SourceKind::Markdown, &config.sources.markdown));
     if config.sources.discover {
         let ignored = resolved(dirs, &config.sources.ignore);
-        let found = helix::discover(&dirs.user).into_iter().chain(markdown::discover(dirs));
+        let chosen = config.projects.values().filter_map(|project| project.repository.as_deref());
+        let chosen = chosen.map(|folder| Source::new(SourceKind::Instructions, dirs.expand(folder)));
+        let chosen = chosen.filter(|source| {
+            ["CLAUDE.md", "AGENTS.md", ".claude"].iter().any(|name| source.path.join(name).exists())
+        });
+        let found = helix::discover(&dirs.user).into_iter().chain(markdown::discover(dirs)).chain(chosen);
         all.extend(found.filter(|source| !ignored.contains(&source.path)).map(|source| (source, true)));
     }
     let (read_only, mut seen) = (resolved(dirs, &config.sources.read_only), HashSet::new());
     all.retain(|(source, _)| seen.insert(source.file()));
+    // The first source to read a file names its project, and a plain folder knows least.
+    all.sort_by_key(|(source, _)| source.kind == SourceKind::Markdown);
     let view = |(Source { kind, path }, discovered)| SourceView {
         kind,
         read_only: read_only.iter().any(|root| path.starts_with(root)),
@@ -140,6 +142,15 @@ impl Library {
             }
         }
         Ok(library)
+    }
+
+    pub(crate) fn ensure_read(&self) -> Result<()> {
+        if self.sources.is_empty() {
+            let causes: Vec<String> = self.problems.iter().map(Problem::to_string).collect();
+            ensure!(causes.is_empty(), causes.join("\n"));
+            bail!("no notes were found. Name some with --kb DIR or --notes PATH, or try `helix-bg demo`.");
+        }
+        Ok(())
     }
 
     fn add(&mut self, source: &Source, mut reading: Reading) {

@@ -46,7 +46,9 @@ impl Api {
     }
 
     pub fn save_config(&self, config: &Config) -> Result<()> {
-        config.save(&self.dirs.config())
+        config.save(&self.dirs.config())?;
+        self.tell_hooks();
+        Ok(())
     }
 
     /// Runs one pass in this process. `stored` is called when only the wording is left to do.

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Api, ListedNote, Listing, ListingOptions, Scope};
 use crate::cache::Cache;
 use crate::detect::quality;
+use crate::map;
 use crate::model::Models;
 use crate::progress::Report;
 use crate::similarity::{Similarity, Vectors};
@@ -31,9 +32,11 @@ impl Api {
         }
         let similarity = Similarity::build(notes, vectors, &cache, report);
         let scores = quality::scores(notes, &similarity);
-        let positions: Vec<[f32; 2]> = Vec::new();
+        let positions = if options.map { map::layout(&similarity, notes.len()) } else { Vec::new() };
         let related = |i: usize, most: usize| match i < notes.len() {
-            true => similarity.related(i).iter().take(most).map(|near| notes[near.note].id.clone()).collect(),
+            true => {
+                similarity.see_also(i).into_iter().take(most).map(|near| notes[near].id.clone()).collect()
+            }
             false => Vec::new(),
         };
         let listed = notes.iter().chain(&library.insights).enumerate().map(|(i, note)| ListedNote {

@@ -143,7 +143,7 @@ pub struct Scope {
 }
 
 /// The outcome of one pass.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Pass {
     #[ts(type = "string")]
     pub finished: Timestamp,

@@ -67,7 +67,7 @@ impl Config {
 
 fn read(path: &Path) -> Result<String> {
     match std::fs::read(path) {
-        Ok(bytes) => Ok(encoding::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
+        Ok(bytes) => Ok(encoding::decode(&bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(TEMPLATE.to_owned()),
         Err(error) => Err(error).with_context(|| format!("{}: cannot read the file", path.display())),
     }

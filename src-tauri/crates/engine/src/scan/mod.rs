@@ -56,7 +56,17 @@ pub fn scan(
             unsettled.map(|error| Problem::new(ProblemKind::Notice, api.dirs.state().display(), error));
         apply::notice_lost_writes(&api.store)?.into_iter().chain(unsettled).collect::<Vec<_>>()
     };
-    let library = api.library(scope)?;
+    let library = api.read(scope)?;
+    if let Err(nothing_read) = library.ensure_read() {
+        // The window shows why, unless this was only a look at some other source.
+        if scope.sources.is_empty() {
+            api.record_pass(
+                &Pass { finished: Timestamp::now(), problems: library.problems, ..Pass::default() },
+                scope,
+            )?;
+        }
+        return Err(nothing_read);
+    }
     let mut round = Round::new(api, &library, &config, scope, report);
 
     let known = api.last_pass()?.map_or(0, |pass| pass.stats.notes);
@@ -99,8 +109,9 @@ pub fn scan(
     };
     drop((oracle, similarity));
 
-    // A look at other sources or at some kinds must not replace what the hooks know.
-    if scope.kinds.is_empty() && (scope.sources.is_empty() || api.sources()?.is_empty()) {
+    // A look at other sources must not replace what the hooks know.
+    if scope.sources.is_empty() || api.sources()?.iter().all(|known| scope.sources.contains(&known.source()))
+    {
         let prepared = recall::prepare(&library, &code, &api.findings(None)?, &api.dirs);
         problems.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
     }

@@ -5,7 +5,8 @@ pub mod markdown;
 pub mod write;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -44,10 +45,23 @@ impl Source {
         Self { kind, path: path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path) }
     }
 
+    /// A value that changes when its notes do. It opens no note.
+    pub fn stamp(&self) -> String {
+        if self.kind == SourceKind::Helix { file_stamp(&self.file()) } else { markdown::stamp(self) }
+    }
+
     /// The file or folder that a problem with this source is about.
     pub fn file(&self) -> PathBuf {
         if self.kind == SourceKind::Helix { helix::log_path(&self.path) } else { self.path.clone() }
     }
+}
+
+/// A value that changes when a file is written or replaced.
+pub fn file_stamp(path: &Path) -> String {
+    let state = |file: std::fs::Metadata| {
+        format!("{} {} {}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
+    };
+    path.metadata().map(state).unwrap_or_default()
 }
 
 /// What one source holds. The notes have no ids yet.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use super::Store;
+use super::{Store, time};
 use crate::identity::{self, Known, Traits};
 use crate::note::Note;
 use crate::source::Source;
@@ -38,6 +38,7 @@ impl Store {
                     sketch: sketch.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect(),
                     in_first_reading: row.get(7)?,
                     gone: row.get(8)?,
+                    dated: time(row, "dated")?,
                 })
             })?;
             rows.collect()
@@ -56,9 +57,10 @@ impl Store {
             text,
             sketch,
             known.in_first_reading,
-            known.gone
+            known.gone,
+            known.dated.map(|time| time.as_second())
         ];
-        let insert = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let insert = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
     }
 }

@@ -10,6 +10,7 @@ CREATE TABLE notes (
     sketch BLOB NOT NULL,
     in_first_reading INTEGER NOT NULL,
     gone INTEGER NOT NULL,
+    dated INTEGER,
     UNIQUE (source, id)
 );
 

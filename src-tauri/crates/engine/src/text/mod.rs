@@ -1,9 +1,12 @@
 //! Reading and writing prose.
 
+mod diff;
 pub mod encoding;
 pub mod secrets;
 pub mod sentences;
 pub mod words;
+
+pub use diff::diff;
 
 /// A note's first line of prose, with no Markdown lead-in, cut at a word to at most `limit` characters.
 pub fn headline(text: &str, limit: usize) -> String {
