@@ -1,8 +1,9 @@
 //! The commands that keep running: the tray app, the demo and the daemon.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use helix_bg_engine::dirs::Dirs;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -22,22 +23,38 @@ pub fn tray(hidden: bool, context: &Context) -> Result<ExitCode> {
 const WITHOUT_WINDOW: &str =
     "`helix-bg daemon` keeps the schedule without one, and `helix-bg scan` runs a pass now.";
 
-pub fn demo(context: &Context) -> Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct DemoArgs {
+    /// Build it in this new folder and leave it there, to try the other commands on
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+}
+
+pub fn demo(args: DemoArgs, context: &Context) -> Result<ExitCode> {
     let scratch = tempfile::Builder::new().prefix("helix-bg-demo-").tempdir()?;
+    if let Some(folder) = &args.keep {
+        std::fs::create_dir(folder)
+            .with_context(|| format!("{}: cannot create a new folder", folder.display()))?;
+    }
+    let root = args.keep.as_deref().unwrap_or(scratch.path()).canonicalize()?;
     // The cache holds only what can be computed again, so a second demo starts at once.
     let Dirs { cache, models, .. } = context.dirs.clone();
-    let dirs = Dirs { cache, models, ..Dirs::under(&scratch.path().canonicalize()?) };
+    let dirs = Dirs { cache, models, ..Dirs::under(&root) };
     demo::create(&dirs)?;
     if !context.json
         && let Some(ended) = open_window(&dirs, false, true)
     {
         return ended.map(|()| ExitCode::SUCCESS);
     }
+    let next = match args.keep {
+        Some(_) => format!("Other commands work on the demo with HELIX_BG_HOME={}", dirs.home.display()),
+        None => {
+            "This demo is thrown away now. `helix-bg demo --keep DIR` leaves one to try things on.".to_owned()
+        }
+    };
     let status =
         scan::pass(Job { generative: true, ..Job::default() }, &Context { dirs, json: context.json })?;
-    output::message(
-        "These are the demo's findings; its notes are thrown away now. `helix-bg scan` reads yours.",
-    );
+    output::message(next);
     Ok(status)
 }
 

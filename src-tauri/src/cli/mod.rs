@@ -47,7 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Open the window on a throw-away sample knowledge base
-    Demo,
+    Demo(app::DemoArgs),
     /// Keep the schedule and send notifications, with no tray
     Daemon,
     /// Run one pass now, and print every pending finding
@@ -124,7 +124,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
     logs::to_terminal_if_asked();
     let Some(command) = cli.command else { return app::tray(cli.hidden, context) };
     match command {
-        Command::Demo => app::demo(context),
+        Command::Demo(args) => app::demo(args, context),
         Command::Daemon => app::daemon(context),
         Command::Scan(args) => scan::run(args, context),
         Command::List(args) => findings::list(args, context),

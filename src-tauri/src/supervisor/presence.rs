@@ -18,7 +18,7 @@ pub async fn user_is_present() -> bool {
 #[cfg(target_os = "linux")]
 pub async fn user_is_present() -> bool {
     let away = async {
-        let bus = zbus6::Connection::session().await.ok()?;
+        let bus = zbus::Connection::session().await.ok()?;
         let ask = async |name: &'static str, path: &'static str, method: &'static str| {
             bus.call_method(Some(name), path, Some(name), method, &()).await.ok()
         };

@@ -34,7 +34,8 @@ pub struct Routine {
     machine: Machine,
     notifier: Notifier,
     pause: Option<Paused>,
-    forced: bool,
+    /// "Scan now" was chosen, and its pass has not begun.
+    scan_ordered: bool,
     stopping: bool,
     not_before: Instant,
     /// How many passes in a row have failed, and why the last one did.
@@ -48,7 +49,7 @@ impl Routine {
             machine: Machine::new(),
             notifier: Notifier::new(outlet.clone()),
             pause: api.memo(PAUSE_MEMO).ok().flatten(),
-            forced: false,
+            scan_ordered: false,
             stopping: false,
             not_before: Instant::now(),
             failures: None,
@@ -61,7 +62,7 @@ impl Routine {
         tracing::info!("helix-bg {} started", env!("CARGO_PKG_VERSION"));
         while !self.stopping {
             self.look();
-            match self.verdict(None).await {
+            match self.verdict(None, self.scan_ordered).await {
                 Ok(()) => self.pass(&mut orders).await,
                 Err(wait) => {
                     self.show(wait);
@@ -76,8 +77,9 @@ impl Routine {
 
     async fn pass(&mut self, orders: &mut UnboundedReceiver<Order>) {
         self.watch.begin_pass(&self.api);
+        let (forced, pause) = (std::mem::take(&mut self.scan_ordered), self.pause);
         let (dirs, job) =
-            (self.api.dirs.clone(), Job { generative: true, background: !self.forced, ..Job::default() });
+            (self.api.dirs.clone(), Job { generative: true, background: !forced, ..Job::default() });
         let (process, latest) = (Cell::new(None), RefCell::new(Progress::Reading));
         let running =
             worker::run(&dirs, job, |id| process.set(Some(id)), |progress| *latest.borrow_mut() = progress);
@@ -97,15 +99,19 @@ impl Routine {
             };
             self.outlet.show(State::Working, progress.to_string(), Some(progress));
             self.look();
-            let verdict = self.verdict(Some(load)).await;
+            // A pause ends even a pass that the user asked for, but not one asked for during the pause.
+            let verdict = self.verdict(Some(load), forced && self.pause == pause).await;
             busy_ticks = if verdict == Err(Wait::Cpu) { busy_ticks + 1 } else { 0 };
-            if self.stopping || (verdict.is_err() && !(1..BUSY_TICKS).contains(&busy_ticks)) {
+            // Priority cannot be raised again, so "Scan now" takes a new worker.
+            if self.stopping
+                || self.scan_ordered
+                || (verdict.is_err() && !(1..BUSY_TICKS).contains(&busy_ticks))
+            {
                 tracing::info!("the pass yields: {verdict:?}");
                 break None;
             }
         };
         drop(running);
-        self.forced = false;
         match outcome {
             Some(outcome) => self.finish(outcome),
             None => self.not_before = Instant::now() + AFTER_YIELDING,
@@ -142,7 +148,7 @@ impl Routine {
     }
 
     /// `running` is the load of the pass that is under way, if one is.
-    async fn verdict(&mut self, running: Option<OurLoad>) -> Result<(), Wait> {
+    async fn verdict(&mut self, running: Option<OurLoad>, forced: bool) -> Result<(), Wait> {
         let (schedule, now) = (self.watch.config.schedule.clone(), Timestamp::now());
         let mut probes = Probes {
             has_sources: self.watch.has_sources(),
@@ -150,12 +156,12 @@ impl Routine {
             activity: self.watch.activity(&self.api.dirs),
             pause: self.pause,
             backing_off: running.is_none() && Instant::now() < self.not_before,
-            forced: self.forced,
+            forced,
             ..Probes::default()
         };
         // The machine's probes cost more than the rest, so they are read only when they could matter.
         schedule::decide(&schedule, &probes, now)?;
-        if !self.forced {
+        if !forced {
             self.machine.probe(&mut probes, running).await;
         }
         schedule::decide(&schedule, &probes, now)
@@ -177,9 +183,9 @@ impl Routine {
 
     fn obey(&mut self, order: Option<Order>) {
         match order {
-            Some(Order::ScanNow) => self.forced = true,
+            Some(Order::ScanNow) => self.scan_ordered = true,
             Some(Order::Pause(pause)) => {
-                (self.pause, self.forced) = (pause, self.forced && pause.is_none());
+                self.pause = pause;
                 if let Err(error) = self.api.set_memo(PAUSE_MEMO, &pause) {
                     tracing::warn!("the pause will not outlast a restart: {error:#}");
                 }

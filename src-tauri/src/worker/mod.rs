@@ -12,6 +12,8 @@ use helix_bg_engine::progress::Progress;
 use serde::{Deserialize, Serialize};
 
 pub use child::serve;
+#[cfg(feature = "desktop")]
+pub use parent::program;
 pub use parent::{Crashed, run};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -94,7 +94,7 @@ pub async fn run(
 }
 
 /// This program, also after an upgrade has replaced its file, so that both sides speak one protocol.
-fn program() -> Result<PathBuf> {
+pub fn program() -> Result<PathBuf> {
     let path = std::env::current_exe().context("cannot find this program's own file")?;
     Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }

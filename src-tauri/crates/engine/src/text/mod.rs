@@ -2,6 +2,7 @@
 
 mod diff;
 pub mod encoding;
+pub mod grammar;
 pub mod secrets;
 pub mod sentences;
 pub mod words;
