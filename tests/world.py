@@ -47,6 +47,12 @@ class Log:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(self.HEADER + b"".join(note.record() for note in notes))
 
+    @classmethod
+    def existing(cls, folder):
+        log = cls.__new__(cls)
+        log.folder, log.path = Path(folder), Path(folder) / "data.log"
+        return log
+
     @contextlib.contextmanager
     def locked(self):
         with open(self.folder / ".lock", "a") as lock:
@@ -70,23 +76,26 @@ class Log:
 
     def compact(self, meanwhile=lambda: None):
         with open(self.folder / "data.log.tmp", "wb") as rewritten:
-            rewritten.write(self.HEADER + b"".join(note.record() for note in self.live()))
+            # With no lock, the end of the log may be half a write, at which helix stops reading.
+            rewritten.write(self.HEADER + b"".join(n.record() for n in self.entries(strict=False).values()))
         meanwhile()
         os.replace(self.folder / "data.log.tmp", self.path)
 
-    def entries(self):
-        """The live notes by offset. It fails on anything that helix could not read."""
+    def entries(self, strict=True):
+        """The live notes by offset. If `strict`, it fails on anything that helix could not read."""
         data, at, live = self.path.read_bytes(), len(self.HEADER), {}
         assert data.startswith(self.HEADER)
         while at < len(data):
-            assert data[at] in (1, 2) and at + (8 if data[at] == 2 else 12) <= len(data), f"torn at {at}"
-            if data[at] == 2:
-                live.pop(int.from_bytes(data[at + 4 : at + 8], "little"), None)
+            head = data[at : at + 12].ljust(12, b"\0")
+            size, minute = struct.unpack_from("<Ii", head, 2)
+            start = at + 12 + head[1]
+            if head[0] not in (1, 2) or (at + 8 if head[0] == 2 else start + size) > len(data):
+                assert not strict, f"the log is torn at byte {at}"
+                break
+            if head[0] == 2:
+                live.pop(int.from_bytes(head[4:8], "little"), None)
                 at += 8
                 continue
-            size, minute = struct.unpack_from("<Ii", data, at + 2)
-            start = at + 12 + data[at + 1]
-            assert start + size <= len(data), f"torn at {at}"
             body = data[start : start + size].decode(errors="surrogateescape")
             when = time.strftime("%Y-%m-%dT%H:%M", time.gmtime(minute * 60))
             live[at] = Note(data[at + 12 : start].decode(), body, when)
@@ -101,15 +110,19 @@ class Log:
         notes, topics = self.live(), collections.defaultdict(list)
         line = re.compile(r"^\[links: (.*)\]\n", re.M)
         for note in notes:
-            for_links = re.sub(r"(?m)^\[(links|tags): .*\]\n", "", note.body)
-            topics[note.topic].append(for_links)
+            topics[note.topic].append(line.sub("", note.body))
 
         def follow(link):
             topic, position = link.rsplit(":", 1)
             return topics[topic][int(position)]
 
         return sorted(
-            (n.topic, line.sub("", n.body), n.when, sorted(map(follow, " ".join(line.findall(n.body)).split())))
+            (
+                n.topic,
+                line.sub("", n.body),
+                n.when,
+                sorted(map(follow, " ".join(line.findall(n.body)).split())),
+            )
             for n in notes
         )
 
@@ -217,7 +230,9 @@ def kill_at_every_step(bg, args, check):
 
     Every run starts from the home as it is now, and the home is left so. Returns the number of steps.
     """
-    calls = "write,pwrite64,fsync,fdatasync,ftruncate,fchmod,?rename,?renameat,renameat2,?unlink,unlinkat,linkat"
+    calls = (
+        "write,pwrite64,fsync,fdatasync,ftruncate,fchmod,?rename,?renameat,renameat2,?unlink,unlinkat,linkat"
+    )
     saved, trace = bg.home.with_name(bg.home.name + "-saved"), bg.home.with_name(bg.home.name + "-trace")
     shutil.copytree(bg.home, saved, symlinks=True, dirs_exist_ok=False)
 
@@ -230,7 +245,15 @@ def kill_at_every_step(bg, args, check):
     for call, times in sorted(made.items()):
         for nth in range(1, times + 1):
             reset()
-            inject = ["strace", "-o", trace, "-e", f"trace={call}", "-e", f"inject={call}:signal=KILL:when={nth}"]
+            inject = [
+                "strace",
+                "-o",
+                trace,
+                "-e",
+                f"trace={call}",
+                "-e",
+                f"inject={call}:signal=KILL:when={nth}",
+            ]
             bg.attempt(*args, under=inject)
             check(f"{call} {nth} of {times}")
     reset()

@@ -1,0 +1,77 @@
+"""The schedule, run by `helix-bg daemon`."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from samples import TWINS, UNRELATED, filler
+from world import needs_linux, wait_for
+
+EAGER = (
+    "[schedule]\nmax_cpu_percent = 100\nmin_free_memory_mb = 0\non_battery = true\nmin_battery_percent = 0\n"
+)
+
+
+def activity(bg):
+    return (bg.json("status")["activity"] or {}).get("text", "")
+
+
+def workers(daemon):
+    return subprocess.run(["pgrep", "-P", str(daemon.pid)], capture_output=True, text=True).stdout.split()
+
+
+def test_it_waits_for_quiet_runs_once_and_follows_changes(bg):
+    log = bg.kb(*UNRELATED)
+    bg.configure(EAGER)
+    daemon = bg.start("daemon")
+    wait_for(lambda: "agent to stay quiet for 5 more minutes" in activity(bg))
+    assert "already running" in bg.refused("daemon")
+    bg.configure(EAGER + "quiet_minutes = 0\n")
+    wait_for(lambda: activity(bg).startswith("Up to date"), 300)
+    finished = bg.json("status")["last_pass"]["finished"]
+    bg.run("notes")
+    time.sleep(5)
+    assert bg.json("status")["last_pass"]["finished"] == finished, "reading the notes started another pass"
+    log.store(*TWINS)
+    wait_for(lambda: bg.json("status")["pending"] == 1, 300)
+    daemon.terminate()
+    assert daemon.wait() == 0 and bg.json("status")["activity"] is None
+    logged = "".join(path.read_text() for path in (bg.state / "logs").iterdir())
+    assert "a pass ended" in logged and "Migrations" not in logged
+
+
+def test_it_says_what_it_is_waiting_for(bg):
+    bg.start("daemon")
+    wait_for(lambda: "none were found" in activity(bg))
+    bg.kb(*UNRELATED)
+    bg.configure(
+        "[schedule]\nquiet_minutes = 0\non_battery = true\nmin_battery_percent = 0\nmin_free_memory_mb = 99999999\n"
+    )
+    wait_for(lambda: activity(bg) == "Waiting for free memory")
+    bg.configure("[schedule\n")
+    wait_for(lambda: "config.toml: line 1" in activity(bg))
+
+
+@needs_linux
+def test_a_pass_runs_at_idle_priority_yields_to_the_agent_and_dies_with_the_app(bg):
+    log = bg.kb(*filler(3000))
+    os.utime(log.path, (0, time.time() - 3600))
+    bg.configure(EAGER + "quiet_minutes = 0.1\n")
+    daemon = bg.start("daemon")
+    wait_for(lambda: activity(bg).startswith("Analysing note"), 300)
+    (worker,) = workers(daemon)
+    assert os.sched_getscheduler(int(worker)) == os.SCHED_IDLE
+    (bg.state / "agent-active").touch()
+    wait_for(lambda: "agent to stay quiet" in activity(bg))
+    wait_for(lambda: not workers(daemon))
+    (worker,) = wait_for(lambda: workers(daemon))
+    daemon.send_signal(signal.SIGKILL)
+    stat = Path(f"/proc/{worker}/stat")
+    wait_for(lambda: not stat.exists() or ") Z " in stat.read_text())
+
+
+@needs_linux
+def test_with_no_display_it_points_to_the_daemon(bg):
+    assert "helix-bg daemon" in bg.refused()
