@@ -1,0 +1,73 @@
+//! Fetches the models in the background, so that the window may close meanwhile.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+use helix_bg_models::{Cancelled, Download};
+use tauri::AppHandle;
+
+use super::relay::News;
+use super::{Shell, locked};
+use crate::supervisor::{State, Supervisor};
+
+/// Progress is shown in whole megabytes.
+const STEP_BYTES: u64 = 1_000_000;
+
+#[derive(Default)]
+pub struct Downloads {
+    /// The download under way, and why the last one failed.
+    standing: Mutex<(Option<Download>, Option<String>)>,
+    stopping: AtomicBool,
+}
+
+impl Downloads {
+    pub fn standing(&self) -> (Option<Download>, Option<String>) {
+        locked(&self.standing).clone()
+    }
+
+    /// What has arrived is kept, and the next download resumes from it.
+    pub fn stop(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Does nothing if a download is under way. A pass follows one that succeeds.
+pub fn start(app: &AppHandle, generative: bool) -> Result<()> {
+    let shell = Shell::of(app);
+    let mut standing = locked(&shell.downloads.standing);
+    if standing.0.is_none() {
+        shell.downloads.stopping.store(false, Ordering::Relaxed);
+        let app = app.clone();
+        std::thread::Builder::new()
+            .name("download".into())
+            .spawn(move || fetch(Shell::of(&app), generative))?;
+        *standing = (Some(Download { name: String::new(), file_bytes: 0, done: 0, total: 0 }), None);
+        shell.tell(News::Work);
+    }
+    Ok(())
+}
+
+fn fetch(shell: &Shell, generative: bool) {
+    let Downloads { standing, stopping } = &shell.downloads;
+    let fetched = helix_bg_models::fetch(&shell.dirs, generative, &|now| {
+        let shown = |download: &Download| (download.done / STEP_BYTES, download.total);
+        let step = shown(&now);
+        if locked(standing).0.replace(now).as_ref().map(shown) != Some(step) {
+            shell.tell(News::Work);
+        }
+        if stopping.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
+    });
+    let is_complete = fetched.is_ok();
+    let failure = fetched.err().filter(|error| !error.is::<Cancelled>());
+    *locked(standing) = (None, failure.map(|error| format!("{error:#}")));
+    shell.tell(News::Changed);
+    if is_complete {
+        // A pass that began without the models would count as the one asked for.
+        while shell.supervise(Supervisor::activity).is_some_and(|activity| activity.state == State::Working) {
+            std::thread::sleep(Duration::from_millis(500));
+        }
+        shell.supervise(Supervisor::scan_now);
+    }
+}

@@ -1,0 +1,60 @@
+// Picks the view, and holds what all views share.
+
+import { ask } from "./bridge.js";
+import { History } from "./history/history.js";
+import { useKeys } from "./hooks.js";
+import { html } from "./html.js";
+import { undoLast } from "./inbox/decisions.js";
+import { Inbox } from "./inbox/inbox.js";
+import { refresh } from "./inbox/queue.js";
+import { Notes } from "./notes/notes.js";
+import { Button, Empty } from "./parts/controls.js";
+import { KeysSheet } from "./parts/keys.js";
+import { Settings } from "./settings/settings.js";
+import { complain, state, update } from "./store.js";
+import { Welcome } from "./welcome.js";
+
+const VIEWS = { welcome: Welcome, inbox: Inbox, notes: Notes, history: History, settings: Settings };
+
+export function App() {
+  useKeys({
+    "?": () => update({ sheet: "keys" }),
+    z: undoLast,
+    "Mod+1": () => update({ view: "inbox" }),
+    "Mod+2": () => update({ view: "notes" }),
+    "Mod+3": () => update({ view: "history" }),
+    "Mod+,": () => update({ view: "settings" }),
+    "Mod+w": () => ask({ call: "close" }),
+  });
+  if (state.fault) return html`<${Fault} />`;
+  return html`
+    <${VIEWS[state.view]} />
+    ${state.sheet === "keys" && html`<${KeysSheet} />`}
+    <div class="toasts" role="status">${state.toast && html`<${Toast} toast=${state.toast} />`}</div>
+  `;
+}
+
+function Fault() {
+  return html`
+    <main class="page">
+      <${Empty} title="helix-bg cannot go on until this is mended" text=${state.fault}>
+        ${
+          state.fault.includes("config.toml") &&
+          html`<${Button} onClick=${() => ask({ call: "open-config" }).catch(complain)}>Open config.toml<//>`
+        }
+        <${Button} onClick=${refresh}>Try again<//>
+      <//>
+    </main>
+  `;
+}
+
+/** @param {{ toast: import("./store.js").Toast }} props */
+function Toast({ toast }) {
+  return html`
+    <div class="toast ${toast.failed ? "failed" : ""}">
+      <span>${toast.text}</span>
+      ${toast.undoable && html`<${Button} look="quiet" keys="Z" onClick=${undoLast}>Undo<//>`}
+      ${toast.failed && html`<${Button} look="quiet" onClick=${() => update({ toast: null })}>Close<//>`}
+    </div>
+  `;
+}

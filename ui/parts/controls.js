@@ -1,0 +1,71 @@
+// Buttons, ticks, sheets and empty states.
+
+import { html } from "../html.js";
+import { useLayoutEffect, useRef } from "../vendor/hooks.js";
+
+/** @import { Children } from "../html.js" */
+
+/**
+ * @param {{ look?: "primary" | "quiet", keys?: string, label?: string, disabled?: boolean,
+ *   onClick: () => unknown, children: Children }} props
+ */
+export function Button({ look, keys, label, disabled, onClick, children }) {
+  return html`
+    <button type="button" class="button ${look ?? ""}" disabled=${disabled} aria-label=${label}
+      aria-keyshortcuts=${keys} onClick=${() => onClick()}>
+      <span class="clip">${children}</span>
+      ${keys && html`<kbd aria-hidden="true">${keys.replace("Shift+", "⇧")}</kbd>`}
+    </button>
+  `;
+}
+
+/** @param {{ checked: boolean, label?: string, disabled?: boolean, onChange: (on: boolean) => void, children?: Children }} props */
+export function Check({ checked, label, disabled, onChange, children }) {
+  return html`
+    <label class="check">
+      <input type="checkbox" checked=${checked} disabled=${disabled} aria-label=${label}
+        onChange=${(/** @type {{ currentTarget: HTMLInputElement }} */ event) => onChange(event.currentTarget.checked)} />
+      ${children && html`<span>${children}</span>`}
+    </label>
+  `;
+}
+
+/** @param {{ label: string, options: [string, string][], value: string, onChange: (value: string) => void }} props */
+export function Segments({ label, options, value, onChange }) {
+  return html`
+    <div class="segments" role="group" aria-label=${label}>
+      ${options.map(
+        ([name, text]) =>
+          html`<button type="button" aria-pressed=${name === value} onClick=${() => onChange(name)}>${text}</button>`,
+      )}
+    </div>
+  `;
+}
+
+/** @param {{ title: string, text?: string, extra?: Children, children?: Children }} props */
+export function Empty({ title, text, extra, children }) {
+  return html`
+    <div class="empty">
+      <h1>${title}</h1>
+      ${text && html`<p class="dim">${text}</p>`}
+      ${extra}
+      ${children && html`<div class="buttons">${children}</div>`}
+    </div>
+  `;
+}
+
+/** @param {{ title: string, onClose: () => void, footer?: Children, children: Children }} props */
+export function Sheet({ title, onClose, footer, children }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return html`
+    <dialog ref=${dialog} aria-label=${title} onClose=${onClose}>
+      <h1>${title}</h1>
+      <div class="scroll" tabindex="0" role="group" aria-label=${title}>${children}</div>
+      <div class="buttons">
+        <${Button} onClick=${() => dialog.current?.close()}>${footer ? "Cancel" : "Close"}<//>
+        ${footer}
+      </div>
+    </dialog>
+  `;
+}

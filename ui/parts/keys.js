@@ -1,0 +1,37 @@
+// The list of keys.
+
+import { html } from "../html.js";
+import { update } from "../store.js";
+import { Sheet } from "./controls.js";
+
+export const MOD = navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl";
+
+/** @type {[string[], string][]} */
+const KEYS = [
+  [["J", "K"], "Next, previous (or the arrows)"],
+  [["A"], "Apply the change shown"],
+  [["1–4"], "Choose another action"],
+  [["E"], "Edit the text, name or topic"],
+  [[MOD, "↵"], "Apply while editing"],
+  [["D"], "Dismiss"],
+  [["⇧", "D"], "Mute this kind for this project"],
+  [["H"], "Snooze"],
+  [["Z"], "Undo the last decision"],
+  [["C"], "Copy as a prompt for the agent"],
+  [["N"], "Show new findings"],
+  [["/"], "Filter or search"],
+  [["M"], "Map of the notes"],
+  [[MOD, "1–3"], "Inbox, Notes, History"],
+  [[MOD, ","], "Settings"],
+  [["?"], "These keys"],
+];
+
+export function KeysSheet() {
+  return html`
+    <${Sheet} title="Keys" onClose=${() => update({ sheet: "" })}>
+      <dl class="keys">
+        ${KEYS.map(([keys, does]) => html`<div><dt>${keys.map((key) => html`<kbd>${key}</kbd>`)}</dt><dd>${does}</dd></div>`)}
+      </dl>
+    <//>
+  `;
+}

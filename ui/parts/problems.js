@@ -1,0 +1,67 @@
+// What kept the last pass from doing everything: loud if notes are at stake, otherwise quiet.
+
+import { count, size, tilde } from "../format.js";
+import { html } from "../html.js";
+import { state, update } from "../store.js";
+import { Button } from "./controls.js";
+import { missingBytes } from "./work.js";
+
+/** @import { Problem, ProblemKind } from "../types.js" */
+
+/** @param {ProblemKind[]} kinds */
+export function problemsOf(...kinds) {
+  const problems = state.snapshot.overview.last_pass?.problems ?? [];
+  return kinds.flatMap((kind) => problems.filter((problem) => problem.kind === kind));
+}
+
+/** @param {string} section */
+export const openSettings = (section) => update({ view: "settings", section });
+
+export function Banner() {
+  const problems = problemsOf("damaged-log", "unreadable");
+  const [first] = problems;
+  if (!first || state.view === "settings") return null;
+  const more = problems.length > 1 ? ` and ${problems.length - 1} more` : "";
+  return html`
+    <div class="banner" role="alert">
+      <p>
+        <strong>${first.kind === "damaged-log" ? "Notes are being lost in" : "Cannot read"} ${tilde(first.source)}${more}</strong>
+        <span class="clip">${first.message}</span>
+      </p>
+      <${Button} onClick=${() => openSettings("sources")}>Details<//>
+    </div>
+  `;
+}
+
+export function Hints() {
+  const { overview, work } = state.snapshot;
+  const unchosen = (overview.last_pass?.repositories ?? []).filter(
+    (found) => !found.path && found.candidates.length,
+  );
+  const repositories = Math.max(unchosen.length, problemsOf("repository").length);
+  const only = repositories === 1 && unchosen[0]?.project;
+  const bytes = work.download ? 0 : missingBytes(false);
+  /** @type {[boolean, string, string][]} */
+  const hints = [
+    [bytes > 0, "models", `Get the models to find more (${size(bytes)})`],
+    [!bytes && !work.download && problemsOf("model").length > 0, "models", "A model could not be used"],
+    [
+      repositories > 0,
+      "projects",
+      only ? `Choose the repository of ${only}` : `Choose a repository for ${count(repositories, "project")}`,
+    ],
+  ];
+  return hints
+    .filter(([applies]) => applies)
+    .map(
+      ([, section, text]) =>
+        html`<button type="button" class="hint clip" onClick=${() => openSettings(section)}>${text}</button>`,
+    );
+}
+
+/** @param {{ problems: Problem[] }} props */
+export function Problems({ problems }) {
+  return problems.map(
+    (problem) => html`<p class="warning"><strong>${tilde(problem.source)}</strong> ${problem.message}</p>`,
+  );
+}

@@ -1,0 +1,72 @@
+// The first run: what was found, and what helix-bg would like to download.
+
+import { ask } from "./bridge.js";
+import { count, size, tilde } from "./format.js";
+import { html } from "./html.js";
+import { Button, Check } from "./parts/controls.js";
+import { missingBytes } from "./parts/work.js";
+import { AddSource, SOURCE_LABELS } from "./settings/sources.js";
+import { complain, configure, state, update } from "./store.js";
+import { useState } from "./vendor/hooks.js";
+
+const LISTED = 4;
+
+export function Welcome() {
+  const { overview, config } = state.snapshot;
+  const [generative, setGenerative] = useState(false);
+  const [atLogin, setAtLogin] = useState(config.app.start_at_login);
+  const [required, optional] = [missingBytes(false), missingBytes(true)];
+  const bytes = required + (generative ? optional : 0);
+  const sources = overview.sources;
+
+  /** @param {boolean} download */
+  async function begin(download) {
+    try {
+      await configure((config) => Object.assign(config.app, { start_at_login: atLogin }));
+      await ask({ call: "finish-first-run" });
+      if (download) await ask({ call: "download", generative });
+      await ask({ call: "scan" });
+      update({ view: "inbox" });
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  return html`
+    <main class="page">
+      <div class="welcome">
+        <header>
+          <img src="icon.png" alt="" width="60" height="60" />
+          <div>
+            <h1>Keep your agent’s notes true</h1>
+            <p class="dim">Nothing is written until you approve, and no note leaves this machine.</p>
+          </div>
+        </header>
+        <h2>${sources.length ? `Found ${count(sources.length, "source")} of notes` : "No notes found yet"}</h2>
+        <ul class="found">
+          ${sources.slice(0, LISTED).map(
+            (source) => html`
+              <li><span class="clip">${tilde(source.path)}</span><span class="dim">${SOURCE_LABELS[source.kind]}</span></li>
+            `,
+          )}
+          ${sources.length > LISTED && html`<li class="dim">and ${sources.length - LISTED} more</li>`}
+          ${!sources.length && html`<li class="dim">There is no helix folder, Claude Code memory or AGENTS.md in the usual places.</li>`}
+        </ul>
+        <div class="buttons"><${AddSource} /></div>
+        <h2>Before the first check</h2>
+        ${required > 0 && html`<p>Comparing notes by meaning takes a download of ${size(required)}, once: small models from huggingface.co and the runtime for them.</p>`}
+        ${
+          optional > 0 &&
+          html`<${Check} checked=${generative} onChange=${setGenerative}>Also get a model that words summaries (${size(optional)})<//>`
+        }
+        <${Check} checked=${atLogin} onChange=${setAtLogin}>Start at login, hidden in the tray<//>
+        <div class="buttons begin">
+          <${Button} look="primary" onClick=${() => begin(bytes > 0)}>
+            ${bytes > 0 ? `Download ${size(bytes)} and check` : "Check my notes"}
+          <//>
+          ${bytes > 0 && html`<${Button} onClick=${() => begin(false)}>Check without downloading<//>`}
+        </div>
+      </div>
+    </main>
+  `;
+}
