@@ -44,19 +44,19 @@ def test_killed_at_every_step(bg, command):
 
 
 @needs_linux
-def test_a_power_cut_at_any_byte_of_the_append(bg):
+@pytest.mark.parametrize("kept", [1, 12, 30, -16, -11, -8, -1])
+def test_a_power_cut_in_the_middle_of_the_append(bg, kept):
     log, finding = twins(bg, *LINKED)
-    before = log.meaning()
-    bg.run("approve", finding)
-    after = log.meaning()
-    for kept in (1, 12, 30, -16, -11, -8, -1):
-        bg.run("undo", finding) if status_of(bg, finding) == "approved" else None
-        length = log.path.stat().st_size
-        at_sync = ["strace", "-o", os.devnull, "-P", log.path, "-e", "inject=fdatasync:signal=KILL"]
-        bg.attempt("approve", finding, under=at_sync)
-        os.truncate(log.path, length + kept if kept > 0 else log.path.stat().st_size + kept)
-        status = status_of(bg, finding)
-        assert log.meaning() == (after if status == "approved" else before), kept
+    before, length = log.meaning(), log.path.stat().st_size
+    at_sync = ["strace", "-o", os.devnull, "-P", log.path, "-e", "inject=fdatasync:signal=KILL"]
+    bg.attempt("approve", finding, under=at_sync)
+    os.truncate(log.path, length + kept if kept > 0 else log.path.stat().st_size + kept)
+    # The last 16 bytes are two deletes. A cut between records is finished, and one inside a record taken back.
+    assert status_of(bg, finding) == ("approved" if kept in (-16, -8) else "pending")
+    if kept in (-16, -8):
+        assert len(log.live()) == len(before) - 1
+        bg.run("undo", finding)
+    assert log.meaning() == before
 
 
 def test_a_full_disk_leaves_the_log_as_it_was(bg):
