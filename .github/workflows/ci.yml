@@ -19,3 +19,10 @@ jobs:
           python-version: "3.11"
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
+
+  macos-types:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --target aarch64-apple-darwin && rustup default 1.95
+      - run: scripts/check-macos

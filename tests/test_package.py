@@ -1,0 +1,29 @@
+"""The Debian package."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from world import BINARY, MODELS, ROOT, needs_linux
+
+
+@needs_linux
+def test_the_deb_runs_the_demo_on_its_own_runtime(bg):
+    build = [sys.executable, ROOT / "scripts/package.py", "--programs", BINARY.parent, "--out", bg.home]
+    package = subprocess.check_output(build, text=True).strip()
+    assert "libwebkit2gtk-4.1-0" in subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True)
+    subprocess.run(["dpkg-deb", "-x", package, bg.home / "root"], check=True)
+    assert (bg.home / "root/usr/bin/helix-bg-hook").exists()
+
+    without_runtime = bg.home / "models"
+    without_runtime.mkdir()
+    for model in Path(MODELS).iterdir():
+        if model.is_dir() and not model.name.startswith("onnxruntime"):
+            (without_runtime / model.name).symlink_to(model)
+    env = {**bg.env, "HELIX_BG_MODELS": str(without_runtime)}
+    demo = subprocess.check_output(
+        [bg.home / "root/usr/bin/helix-bg", "demo", "--json"], env=env, cwd=bg.home
+    )
+    scan = json.loads(demo)
+    assert scan["problems"] == [] and scan["stats"]["embedded"] >= 100 and scan["findings"]
