@@ -80,7 +80,7 @@ const RULES: &[Rule] = &[
     token("an AWS access key", r"\b(A[KS]IA[A-Z0-9]{16})\b"),
     token("an Anthropic API key", r"\b(sk-ant-[\w-]{24,})"),
     token("an API key", r"\b((?:sk-|xai-|gsk_|pplx-|r8_|lin_api_|ntn_)[\w-]{30,})"),
-    token("a Stripe key", r"\b((?:[sr]k_(?:live|test)|whsec)_\w{20,})"),
+    token("a Stripe key", r"\b((?:[sr]k_live|whsec)_\w{20,})"),
     token("a Slack token", r"\b((?:xox[abeprs]|xapp)-[\w-]{20,})"),
     token("a Google credential", r"\b((?:AIza|GOCSPX-|ya29\.)[\w-]{28,})"),
     token("a Hugging Face token", r"\b(hf_[[:alnum:]]{30,})"),
@@ -177,7 +177,9 @@ fn is_url_password(value: &str) -> bool {
 fn is_stand_in_password(value: &str) -> bool {
     let letters = value.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
     let generic = ["password", "passwd", "secret", "token"].iter().any(|word| letters.ends_with(word));
-    generic || ["", "test", "pass", "admin"].contains(&letters.as_str()) || is_placeholder(value)
+    let unveiled = value.to_lowercase().replace('3', "e").replace('0', "o").replace(['4', '@'], "a");
+    let spelled = ["password", "secret"].iter().any(|word| unveiled.ends_with(word));
+    generic || spelled || ["", "test", "pass", "admin"].contains(&letters.as_str()) || is_placeholder(value)
 }
 
 /// Whether it says where the value is: a variable, a path, an address or a field.
@@ -209,6 +211,9 @@ fn is_placeholder(value: &str) -> bool {
         "deadbeef",
         // The subject "1234567890" of the web token that most tutorials print.
         "eyjzdwiioiixmjm0nty3odkw",
+        // "username:" and "user:pass" in Base64.
+        "dxnlcm5hbwu6",
+        "dxnlcjpwyxnz",
     ];
     let lower = value.to_lowercase();
     let steps_by = |run: &[u8], step: u8| run.windows(2).all(|pair| pair[1] == pair[0].wrapping_add(step));
@@ -277,6 +282,7 @@ pub(crate) mod tests {
             "const token = getAccessTokenForCurrentUser();".to_owned(),
             "postgres://postgres:postgres@localhost:5432/app, https://user:<password>@host".to_owned(),
             "The password is required. password: 'password123'".to_owned(),
+            "password: my_p4ssw0rd".to_owned(),
             "sk-learn-pipelines-and-column-transformers, npm_config_user_agent_and_registry_url".to_owned(),
         ];
         for text in texts {
