@@ -3,37 +3,21 @@
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
-use unicode_segmentation::UnicodeSegmentation;
+
+/// Editors wrap lines at 60 columns or more, so a line under this length was ended on purpose.
+const WRAP_COLUMN: usize = 50;
 
 /// The byte ranges of the sentences outside code blocks. A heading, list item or table row ends one.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let blocks = code(text, false);
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let (mut at, mut open) = (0, false);
-    for line in text.split_inclusive('\n') {
-        let (range, trimmed) = (at..at + line.len(), line.trim());
-        at = range.end;
-        if trimmed.is_empty() || blocks.iter().any(|block| block.start < range.end && range.start < block.end)
-        {
-            open = false;
-            continue;
-        }
-        let lead = lead_in(line);
-        let alone = trimmed.starts_with(['#', '|']);
-        match runs.last_mut() {
-            Some(run) if open && !alone && line[..lead].trim().is_empty() => run.end = range.end,
-            _ => runs.push(range.start + lead..range.end),
-        }
-        open = !alone;
-    }
     let mut found = Vec::new();
-    for run in runs {
-        // A wrapped line is no sentence break, and a space keeps the offsets.
-        let unwrapped = text[run.clone()].replace('\n', " ");
-        for (start, sentence) in unwrapped.split_sentence_bound_indices() {
-            if sentence.chars().any(char::is_alphanumeric) {
-                found.push(run.start + start..run.start + start + sentence.trim_end().len());
+    for run in runs(text) {
+        let mut start = run.start;
+        for end in breaks(&text[run.clone()]).into_iter().map(|at| run.start + at).chain([run.end]) {
+            let piece = &text[start..end];
+            if piece.contains(char::is_alphanumeric) {
+                found.push(end - piece.trim_start().len()..start + piece.trim_end().len());
             }
+            start = end;
         }
     }
     found
@@ -41,12 +25,81 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// The byte ranges of code blocks and, with `inline`, of code spans.
 pub fn code(text: &str, inline: bool) -> Vec<Range<usize>> {
+    if !["```", "~~~", "    ", "\t"].iter().any(|sign| text.contains(sign)) && !(inline && text.contains('`'))
+    {
+        return Vec::new();
+    }
     let is_code = |event: &Event| match event {
         Event::Start(Tag::CodeBlock(_)) => true,
         Event::Code(_) => inline,
         _ => false,
     };
     Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, range)| range).collect()
+}
+
+/// Paragraphs, headings, list items and table rows, without their markers.
+fn runs(text: &str) -> Vec<Range<usize>> {
+    let mut blocks = code(text, false).into_iter().peekable();
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    // The previous line, if the next one may continue it.
+    let (mut at, mut open) = (0, None::<&str>);
+    for line in text.split_inclusive('\n') {
+        let (range, trimmed) = (at..at + line.len(), line.trim());
+        at = range.end;
+        while blocks.next_if(|block| block.end <= range.start).is_some() {}
+        if trimmed.is_empty() || blocks.peek().is_some_and(|block| block.start < range.end) {
+            open = None;
+            continue;
+        }
+        let (lead, alone) = (lead_in(line), trimmed.starts_with(['#', '|']));
+        let starts_anew = trimmed.starts_with(char::is_uppercase) || trimmed.starts_with("**");
+        let is_field = trimmed.starts_with("**") && (trimmed.contains("**:") || trimmed.contains(":**"));
+        let continues = open.is_some_and(|previous| {
+            let marker = line[..lead].trim();
+            let same_quote = marker == ">" && previous.starts_with('>');
+            let cut_short = starts_anew && previous.len() < WRAP_COLUMN;
+            (marker.is_empty() || same_quote) && !(alone || is_field || cut_short)
+        });
+        match runs.last_mut() {
+            Some(run) if continues => run.end = range.end,
+            _ => runs.push(range.start + lead..range.end),
+        }
+        open = (!alone).then_some(trimmed);
+    }
+    runs
+}
+
+/// The offsets at which a sentence ends within one run.
+fn breaks(run: &str) -> Vec<usize> {
+    let (mut ends, mut in_code) = (Vec::new(), false);
+    for (at, sign) in run.char_indices() {
+        let rest = &run[at + sign.len_utf8()..];
+        match sign {
+            '`' => in_code = !in_code && rest.contains('`'),
+            '。' | '！' | '？' | '।' if !in_code => ends.push(run.len() - rest.len()),
+            '.' | '!' | '?' | '؟' if !in_code => {
+                let after = rest.trim_start_matches(['"', '\'', '”', '’', ')', '*', '_']);
+                if after.starts_with(char::is_whitespace) && !is_part_of_word(&run[..at], sign, after) {
+                    ends.push(run.len() - after.len());
+                }
+            }
+            _ => {}
+        }
+    }
+    ends
+}
+
+/// Whether `sign` closes an abbreviation, an initial or a name such as `save!`, and not a sentence.
+fn is_part_of_word(before: &str, sign: char, after: &str) -> bool {
+    const ABBREVIATIONS: &str = "e.g i.e vs cf approx incl esp fig dr mr mrs prof st u.s";
+    let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();
+    let goes_on = !after.trim_start().starts_with(|c: char| c.is_uppercase() || "`*".contains(c));
+    let initial = word.len() == 1 && word.starts_with(char::is_uppercase);
+    let abbreviated = ABBREVIATIONS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    match sign {
+        '.' => abbreviated || initial || (goes_on && (word == "etc" || word.ends_with('.'))),
+        _ => goes_on,
+    }
 }
 
 /// The length of a line's indent and its heading, quote or list marker.
@@ -57,4 +110,33 @@ fn lead_in(line: &str) -> usize {
         number || first.chars().all(|c| "#-*+>".contains(c))
     });
     line.len() - rest[marker.map_or(0, str::len)..].trim_start().len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(text: &str, expected: &[&str]) {
+        assert_eq!(sentences(text).into_iter().map(|range| &text[range]).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_sentence_may_start_in_lower_case_and_hold_dots() {
+        check(
+            "Use v1.2 (e.g. On CI). npm reads `a. B` first! Call save! twice.",
+            &["Use v1.2 (e.g. On CI).", "npm reads `a. B` first!", "Call save! twice."],
+        );
+        check("先运行测试。再提交", &["先运行测试。", "再提交"]);
+    }
+
+    #[test]
+    fn markdown_structure_ends_a_sentence_and_wrapping_does_not() {
+        check(
+            "# Ports\n- one\n  wrapped\n2. two\n\n```\nNot. Prose.\n```\nHost is a\nPort is b\n| x |",
+            &["Ports", "one\n  wrapped", "two", "Host is a", "Port is b", "| x |"],
+        );
+        let wrapped = "The nightly job copies every sealed segment over to\nAmazon and checks it.";
+        check(wrapped, &[wrapped]);
+    }
 }
