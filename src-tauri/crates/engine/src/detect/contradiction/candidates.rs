@@ -1,0 +1,216 @@
+//! Finds the pairs of sentences in one project that are worth a verdict, through an index of their terms.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claim::{Claim, Role, claims, without_label};
+use super::conflict::{Conflict, conflict};
+use super::lexicon::{Lexicon, Stem, among};
+use crate::corpus::Corpus;
+use crate::note::Note;
+use crate::text::secrets;
+use crate::text::sentences::sentences;
+use crate::text::words::words;
+
+pub struct Candidate {
+    pub older: Statement,
+    pub newer: Statement,
+    pub conflict: Conflict,
+}
+
+pub struct Statement {
+    pub note: usize,
+    /// As it stands in the note, with secrets masked.
+    pub sentence: String,
+    /// Its note says little else.
+    pub stands_alone: bool,
+}
+
+impl Statement {
+    /// On one line, with no label or emphasis.
+    pub fn plain(&self) -> String {
+        without_label(&self.sentence).replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Two claims in conflict share nearly every term, so a claim's few rarest terms lead to the other.
+const PROBES: usize = 3;
+/// How many claims are read for each probe. It keeps the search linear when a term is everywhere.
+const MAX_POSTINGS: usize = 200;
+/// A claim at odds with so many notes is a form that each fills in, such as "Build time: 41 s".
+const SERIES: usize = 4;
+/// A note of at most so many sentences gives them no context to lean on.
+const SHORT_NOTE: usize = 3;
+/// Longer runs of text without a full stop are data.
+const MAX_SENTENCE_BYTES: usize = 500;
+
+struct Placed {
+    claim: Claim,
+    /// Its note's place in time.
+    rank: usize,
+    sentence: Range<usize>,
+    /// A hash of the heading above it.
+    heading: Option<u64>,
+    stands_alone: bool,
+}
+
+/// `notes` are positions in the corpus, oldest first.
+pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Candidate> {
+    let mut placed = Vec::new();
+    for (rank, &at) in notes.iter().enumerate() {
+        read(&corpus.notes[at], rank, lexicon, &mut placed);
+    }
+    let note = |claim: usize| &corpus.notes[notes[placed[claim].rank]];
+    let mut pairs = conflicts(&placed);
+    let mut opponents: FxHashMap<usize, FxHashSet<usize>> = FxHashMap::default();
+    for &(older, newer, _) in &pairs {
+        opponents.entry(older).or_default().insert(placed[newer].rank);
+        opponents.entry(newer).or_default().insert(placed[older].rank);
+    }
+    let last_said: FxHashMap<u64, usize> = placed.iter().map(|one| (gist(&one.claim), one.rank)).collect();
+
+    pairs.retain(|&(older, newer, conflict)| {
+        let is_series = opponents[&older].len().min(opponents[&newer].len()) >= SERIES;
+        let restated = last_said[&gist(&placed[older].claim)] > placed[newer].rank;
+        !is_series
+            && !restated
+            && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
+    });
+    let statement = |claim: usize| Statement {
+        note: notes[placed[claim].rank],
+        sentence: secrets::mask(&note(claim).text)[placed[claim].sentence.clone()].to_owned(),
+        stands_alone: placed[claim].stands_alone,
+    };
+    let candidate =
+        |(older, newer, conflict)| Candidate { older: statement(older), newer: statement(newer), conflict };
+    pairs.into_iter().map(candidate).collect()
+}
+
+fn read(note: &Note, rank: usize, lexicon: &mut Lexicon, placed: &mut Vec<Placed>) {
+    let text = secrets::mask(&note.text);
+    let all = sentences(&text);
+    let stands_alone = all.len() <= SHORT_NOTE;
+    let leaf = note.topic.rsplit('/').next().unwrap_or_default();
+    let mut heading = note.headings.last().map(String::as_str);
+    let (topic_scope, mut heading_scope) =
+        (scope(leaf, lexicon), scope(heading.unwrap_or_default(), lexicon));
+    let mut is_quoting = heading.is_some_and(quotes);
+    for (position, range) in
+        all.into_iter().enumerate().filter(|(_, range)| range.len() <= MAX_SENTENCE_BYTES)
+    {
+        let sentence = &text[range.clone()];
+        if text[..range.start].trim_end_matches(' ').ends_with('#') {
+            (heading, heading_scope, is_quoting) =
+                (Some(sentence), scope(sentence, lexicon), quotes(sentence));
+            continue;
+        }
+        if is_quoting {
+            continue;
+        }
+        for mut claim in claims(without_label(sentence), lexicon) {
+            // Further down, "it" is whatever the sentence before spoke of.
+            if claim.anonymous && position > 0 {
+                continue;
+            }
+            claim.scope =
+                [claim.scope, heading_scope, topic_scope].into_iter().find(|&s| s != 0).unwrap_or(0);
+            let heading = heading.filter(|text| text.contains(char::is_alphabetic)).map(hash);
+            placed.push(Placed { claim, rank, sentence: range.clone(), heading, stands_alone });
+        }
+    }
+}
+
+/// Whether what stands under a heading is shown and not meant: a mistake, an example or the past.
+fn quotes(heading: &str) -> bool {
+    const SIGNS: &str = "anti antipattern antipatterns don dont avoid never wrong bad mistake mistakes prohibited \
+        forbidden example examples rejected alternatives history changelog evidence symptom symptoms";
+    let lower = heading.to_lowercase();
+    words(&lower).count() <= 3 && words(&lower).any(|(_, word)| among(SIGNS, word))
+}
+
+fn scope(text: &str, lexicon: &mut Lexicon) -> u16 {
+    words(&text.to_lowercase()).fold(0, |scope, (_, word)| scope | lexicon.entry(word).scope)
+}
+
+/// Older claim, newer claim and how they differ, in order.
+fn conflicts(placed: &[Placed]) -> Vec<(usize, usize, Conflict)> {
+    let stems = |claim: &Claim| -> Vec<Stem> {
+        let mut stems: Vec<Stem> =
+            claim.terms.iter().map(|term| term.stem).chain(claim.dropped.clone()).collect();
+        stems.sort_unstable();
+        stems.dedup();
+        stems
+    };
+    let signature = |stems: &[Stem]| stems.iter().fold(0_u128, |bits, stem| bits | 1 << (stem % 128));
+    let mut postings: FxHashMap<Stem, Vec<u32>> = FxHashMap::default();
+    let mut signatures = Vec::with_capacity(placed.len());
+    for (at, one) in placed.iter().enumerate() {
+        let stems = stems(&one.claim);
+        stems.iter().for_each(|&stem| postings.entry(stem).or_default().push(at as u32));
+        signatures.push((signature(&stems), one.stands_alone));
+    }
+    let mut pairs = Vec::new();
+    for (at, one) in placed.iter().enumerate() {
+        let mut probes: Vec<&Vec<u32>> = stems(&one.claim).iter().map(|stem| &postings[stem]).collect();
+        probes.retain(|list| placed[list[0] as usize].rank != placed[list[list.len() - 1] as usize].rank);
+        probes.sort_by_key(|list| list.len());
+        for list in probes.into_iter().take(PROBES) {
+            let start = list.partition_point(|&other| (other as usize) < at).saturating_sub(MAX_POSTINGS / 2);
+            for other in list[start..].iter().take(MAX_POSTINGS).map(|&other| other as usize) {
+                let ((mine, alone), (theirs, other_alone)) = (signatures[at], signatures[other]);
+                let shared = (mine & theirs).count_ones();
+                let unshared = (mine & !theirs).count_ones().min((theirs & !mine).count_ones());
+                // A cheap bound on what `conflict` and `share_a_context` accept.
+                let is_close = if alone && other_alone {
+                    unshared <= 4
+                } else {
+                    shared >= 2 && unshared < shared.min(4)
+                };
+                if !is_close || placed[other].rank == one.rank {
+                    continue;
+                }
+                let (older, newer) = (at.min(other), at.max(other));
+                pairs.extend(
+                    conflict(&placed[older].claim, &placed[newer].claim).map(|how| (older, newer, how)),
+                );
+            }
+        }
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+/// Whether the two notes leave no doubt that the sentences speak of one thing.
+///
+/// "The timeout is 5 s" takes its meaning from where it stands, and a fuller sentence carries its own.
+fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) -> bool {
+    let [a, b] = claims;
+    let shared = a.claim.terms.iter().filter(|t| b.claim.has(t.stem) || b.claim.dropped.contains(&t.stem));
+    let (all, nouns) = (shared.clone().count(), shared.filter(|term| term.role != Role::Verb).count());
+    let leaf = |note: &Note| note.topic.rsplit('/').next().map(str::to_owned);
+    let other_headings = a.heading.is_some() && b.heading.is_some() && a.heading != b.heading;
+    let one_place = leaf(notes[0]) == leaf(notes[1]) && !other_headings;
+    let leans = a.claim.anonymous || b.claim.anonymous || a.claim.field || b.claim.field;
+    match (a.stands_alone, b.stands_alone) {
+        (true, true) => {
+            one_place
+                || (all >= 2 && !a.claim.anonymous && !b.claim.anonymous)
+                || conflict <= Conflict::Rival && conflict != Conflict::Amount
+        }
+        (false, false) => {
+            !leans && conflict != Conflict::Description && (nouns >= 3 || (one_place && nouns >= 2))
+        }
+        _ => nouns >= 2 && (one_place || !leans) || (all >= 2 && !leans && conflict != Conflict::Description),
+    }
+}
+
+/// The same for two claims that say the same.
+fn gist(claim: &Claim) -> u64 {
+    hash((claim.negated, claim.scope, claim.terms.iter().map(|term| term.stem).collect::<Vec<_>>()))
+}
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
+}
