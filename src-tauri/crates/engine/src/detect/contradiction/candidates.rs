@@ -191,19 +191,22 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     let (all, nouns) = (shared.clone().count(), shared.filter(|term| term.role != Role::Verb).count());
     let leaf = |note: &Note| note.topic.rsplit('/').next().map(str::to_owned);
     let other_headings = a.heading.is_some() && b.heading.is_some() && a.heading != b.heading;
-    let one_place = leaf(notes[0]) == leaf(notes[1]) && !other_headings;
-    let leans = a.claim.anonymous || b.claim.anonymous || a.claim.field || b.claim.field;
-    match (a.stands_alone, b.stands_alone) {
-        (true, true) => {
-            one_place
-                || (all >= 2 && !a.claim.anonymous && !b.claim.anonymous)
-                || conflict <= Conflict::Rival && conflict != Conflict::Amount
-        }
-        (false, false) => {
-            !leans && conflict != Conflict::Description && (nouns >= 3 || (one_place && nouns >= 2))
-        }
-        _ => nouns >= 2 && (one_place || !leans) || (all >= 2 && !leans && conflict != Conflict::Description),
+    let one_topic = leaf(notes[0]) == leaf(notes[1]);
+    let one_place = one_topic && !other_headings;
+    let anonymous = a.claim.anonymous || b.claim.anonymous;
+    if a.stands_alone && b.stands_alone {
+        let names_both_sides = matches!(conflict, Conflict::Dropped | Conflict::Rival);
+        // Sections on sibling subjects fill in the same fields.
+        let is_form = other_headings && a.claim.field && b.claim.field;
+        return one_place || (!anonymous && !is_form && (all >= 2 || names_both_sides));
     }
+    let one_is_short = a.stands_alone || b.stands_alone;
+    if anonymous || a.claim.field || b.claim.field || conflict == Conflict::Description {
+        return one_place && one_is_short && nouns >= 2 && conflict != Conflict::Value;
+    }
+    let is_borne_out = one_is_short || one_topic || b.claim.changed;
+    let enough_nouns = if conflict == Conflict::Value { 3 } else { 2 };
+    nouns >= enough_nouns || (all >= 2 && is_borne_out)
 }
 
 /// The same for two claims that say the same.

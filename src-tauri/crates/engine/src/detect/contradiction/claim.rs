@@ -152,14 +152,12 @@ impl Reader<'_> {
                 Class::Reason if past_verb => break,
                 Class::Change => self.claim.changed = true,
                 Class::Condition => (self.role, self.dropping) = (Role::Condition, false),
-
                 Class::Pronoun if among("this these", &token.word) => {
-                    let is_known =
-                        |next: &Token| among("repo repository project codebase app machine", &next.word);
+                    let is_known = |next: &Token| among("repo repository project codebase app", &next.word);
                     self.claim.anonymous |= !rest.first().is_some_and(is_known);
                 }
                 Class::Pronoun if self.role == Role::Subject && at == 0 => self.claim.anonymous = true,
-                Class::Negation if self.role != Role::Condition => self.negation(past_verb, rest),
+                Class::Negation if self.role != Role::Condition => self.negation(token, past_verb, rest),
                 Class::Copula | Class::Auxiliary if self.role == Role::Verb => self.helper(token, rest),
                 Class::Preposition if self.role != Role::Condition => self.preposition(token, before),
                 Class::Content | Class::Number(_) => {
@@ -176,10 +174,10 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn negation(&mut self, past_verb: bool, rest: &[Token]) {
+    fn negation(&mut self, token: &Token, past_verb: bool, rest: &[Token]) {
         // After a value it sets a rival aside: "SQLite, not Redis".
         if past_verb && self.claim.has_value() {
-            self.dropping = true;
+            self.dropping |= token.word != "no";
         } else {
             self.claim.negated = !self.claim.negated;
             self.claim.changed |= rest.first().is_some_and(|next| next.word == "longer");
@@ -268,7 +266,6 @@ impl Claim {
         } else if self.negated && self.changed && self.verb == Some(Verb::Choosing) {
             self.dropped.extend(self.terms.iter().filter(|term| term.role == Role::Object).map(|t| t.stem));
         }
-
         self
     }
 }

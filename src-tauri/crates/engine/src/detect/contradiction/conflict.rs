@@ -186,7 +186,8 @@ fn values_differ(old: &Side, new: &Side) -> bool {
     }
     // "Use X for Y", or "use single quotes" against "use double quotes".
     let head = |side: &Side| side.claim.in_role(Role::Object).last().map(|term| term.stem);
-    let one_purpose = (old.shares(Role::Qualifier) && new.shares(Role::Qualifier)) || head(old) == head(new);
+    let one_purpose = (old.shares(Role::Qualifier) && new.shares(Role::Qualifier))
+        || (head(old) == head(new) && (a.form == Form::Word || old.shares(Role::Subject)));
     let picks_for_a_purpose =
         one_purpose && [old, new].iter().all(|side| side.claim.verb == Some(Verb::Choosing));
     match a.role {
