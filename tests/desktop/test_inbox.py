@@ -125,7 +125,7 @@ def test_history_undoes_a_write_and_brings_back_a_dismissal(bg, app):
     page.wait_for_text("Nothing set aside")
     page.click("Written")
     page.click("Undo")
-    page.wait_for_text("This was undone")
+    page.wait_for_text("Undo · written to ~/.helix-kb")
     assert log.meaning() == before and statuses(bg) == ["pending", "pending"]
 
 
