@@ -179,7 +179,9 @@ impl Patch {
                 let start = hunk.at.saturating_sub(hunk.above.0.len());
                 text.push_str(if shown > 0 && start > shown { "…\n" } else { "" });
                 let above = hunk.above.0.get(shown.saturating_sub(start)..).unwrap_or_default();
-                text.push_str(&self.encoding.decode(&[above, &own(hunk).0, &hunk.below.0].concat()));
+                text.push_str(&without_key_lines(&self.encoding.decode(above)));
+                text.push_str(&self.encoding.decode(&own(hunk).0));
+                text.push_str(&without_key_lines(&self.encoding.decode(&hunk.below.0)));
                 shown = hunk.at + hunk.old.0.len() + hunk.below.0.len();
             }
             Side { place: state.path.display().to_string(), text }
@@ -265,6 +267,13 @@ pub fn current(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
         read => read.map(Some).with_context(|| path.display().to_string()),
     }
+}
+
+/// A private key is recognised and masked only from its first line, which a few neighbours may lack.
+fn without_key_lines(neighbours: &str) -> String {
+    let is_base64 =
+        |line: &str| line.len() >= 40 && line.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
+    neighbours.split_inclusive('\n').map(|line| if is_base64(line.trim()) { "…\n" } else { line }).collect()
 }
 
 fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {

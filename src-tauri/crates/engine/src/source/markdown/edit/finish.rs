@@ -100,7 +100,7 @@ fn rewritten(file: &File, before: &[u8], sheet: Sheet, addition: Option<Addition
         // What is put after a note that goes takes that note's place.
         let end = splices[next - 1].range.end;
         let range = &mut splices[next].range;
-        ensure!(range.start >= end || range.is_empty(), "two edits overlap");
+        ensure!(range.start >= end || range.start == range.end, "two edits overlap");
         *range = range.start.max(end)..range.end.max(end);
     }
     let bytes = encoding.splice(before, &splices);

@@ -42,8 +42,10 @@ impl Desk<'_> {
                     self.splice(found.file, start..start, line.replace('\n', &format!("\n{indent}")));
                 }
                 Revision::Cite { old, new } => {
-                    ensure!(piece.cites.iter().any(|(_, cite)| cite == old), misfit());
-                    for (range, _) in piece.cites.iter().filter(|(_, cite)| cite == old) {
+                    // A finding names a cite that holds a secret by its masked form.
+                    let is_it = |cite: &str| cite == old || text::secrets::mask(cite) == **old;
+                    ensure!(piece.cites.iter().any(|(_, cite)| is_it(cite)), misfit());
+                    for (range, _) in piece.cites.iter().filter(|(_, cite)| is_it(cite)) {
                         self.splice(
                             found.file,
                             range.clone(),
