@@ -1,6 +1,7 @@
 // Picks the view, and holds what all views share.
 
 import { ask } from "./bridge.js";
+import { sentence } from "./format.js";
 import { History } from "./history/history.js";
 import { useKeys } from "./hooks.js";
 import { html } from "./html.js";
@@ -20,26 +21,34 @@ export function App() {
   useKeys({
     "?": () => update({ sheet: "keys" }),
     z: undoLast,
+    " ": () => page(1),
+    "Shift+ ": () => page(-1),
     "Mod+1": () => update({ view: "inbox" }),
     "Mod+2": () => update({ view: "notes" }),
     "Mod+3": () => update({ view: "history" }),
     "Mod+,": () => update({ view: "settings" }),
     "Mod+w": () => ask({ call: "close" }),
   });
-  if (state.fault) return html`<${Fault} />`;
   return html`
-    <${VIEWS[state.view]} />
+    <${state.fault ? Fault : VIEWS[state.view]} />
     ${state.sheet === "keys" && html`<${KeysSheet} />`}
     <div class="toasts" role="status">${state.toast && html`<${Toast} toast=${state.toast} />`}</div>
   `;
 }
 
+/** @param {number} direction */
+function page(direction) {
+  const pane = document.querySelector(".pane");
+  pane?.scrollBy(0, direction * pane.clientHeight * 0.8);
+}
+
 function Fault() {
+  const inConfig = state.fault.includes("config.toml");
   return html`
     <main class="page">
-      <${Empty} title="helix-bg cannot go on until this is mended" text=${state.fault}>
+      <${Empty} title=${inConfig ? "There is a mistake in config.toml" : "helix-bg cannot read its state"} text=${sentence(state.fault)}>
         ${
-          state.fault.includes("config.toml") &&
+          inConfig &&
           html`<${Button} onClick=${() => ask({ call: "open-config" }).catch(complain)}>Open config.toml<//>`
         }
         <${Button} onClick=${refresh}>Try again<//>
@@ -52,7 +61,7 @@ function Fault() {
 function Toast({ toast }) {
   return html`
     <div class="toast ${toast.failed ? "failed" : ""}">
-      <span>${toast.text}</span>
+      <span>${sentence(toast.text)}</span>
       ${toast.undoable && html`<${Button} look="quiet" keys="Z" onClick=${undoLast}>Undo<//>`}
       ${toast.failed && html`<${Button} look="quiet" onClick=${() => update({ toast: null })}>Close<//>`}
     </div>

@@ -57,6 +57,15 @@ export function tilde(path) {
   return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
+/**
+ * An error as the command line words it, fit to stand alone.
+ * @param {string} message
+ */
+export function sentence(message) {
+  const text = state.snapshot ? message.replaceAll(`${state.snapshot.user_home}/`, "~/") : message;
+  return text.replace(/^(?!helix|git\b)[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
 /** @param {(string | null | undefined | false)[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 

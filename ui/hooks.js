@@ -3,7 +3,7 @@
 import { useEffect, useLayoutEffect, useState } from "./vendor/hooks.js";
 
 /** Holding a key down moves through a list, but never decides twice. */
-const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp"]);
+const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp", " ", "Shift+ "]);
 
 /**
  * Binds keys such as `a`, `Shift+d`, `Mod+Enter` and `?` while the component is shown. Plain keys
@@ -32,14 +32,17 @@ function nameOf(event) {
   const isLetter = /^\p{L}$/u.test(event.key);
   // On a layout with no Latin letters, the key's position stands in.
   const latin = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace("Key", "");
-  const key = isLetter ? `${event.shiftKey ? "Shift+" : ""}${latin.toLowerCase()}` : event.key;
+  // Shift is part of typing a sign such as `?`.
+  const shift = event.shiftKey && (isLetter || event.key === " ") ? "Shift+" : "";
+  const key = `${shift}${isLetter ? latin.toLowerCase() : event.key}`;
   return `${event.metaKey || event.ctrlKey ? "Mod+" : ""}${event.altKey ? "Alt+" : ""}${key}`;
 }
 
 /** @param {KeyboardEvent} event */
 function takesKey({ target, key }) {
   if (!(target instanceof Element)) return false;
-  if (target.matches("[type=radio], [type=range], canvas")) return key.startsWith("Arrow");
+  if (key === " " && target.matches("button, input")) return true;
+  if (target.matches("[type=range], canvas")) return key.startsWith("Arrow");
   return target.matches("textarea, select, input:not([type=checkbox])");
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from app import App
 from page import Page
-from samples import twins
+from twins import twins
 from world import Product, wait_for
 
 SETTLE_SECONDS = 8
@@ -48,9 +48,7 @@ def report(when: str, pid: int, seconds: int = SAMPLE_SECONDS) -> None:
         # Clean pages are the program's and libraries' own files, which the system can drop at any time.
         dirty, clean = megabytes(member, "Private_Dirty"), megabytes(member, "Private_Clean")
         share = (cpu_seconds(member) - before[member]) / seconds
-        print(
-            f"  {name:<16} {dirty:6.1f} MB private ({clean:.1f} MB in clean pages), {share:.2%} of a core"
-        )
+        print(f"  {name:<16} {dirty:6.1f} MB private ({clean:.1f} MB in clean pages), {share:.2%} of a core")
 
 
 def measure(app: App) -> None:

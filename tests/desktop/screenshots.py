@@ -1,7 +1,7 @@
 """Photographs every view of the demo in both themes.
 
-Usage: PYTHONPATH=tests python3 tests/desktop/screenshots.py FOLDER [--size 960x640] [--scale 2]
-The README's pictures are light-evidence-code.png and light-map.png at that size and scale.
+Usage: PYTHONPATH=tests python3 tests/desktop/screenshots.py FOLDER [--size 960x640] [--scale 2] [--font Inter]
+The README's pictures are light-evidence-code.png and light-map.png with those options.
 """
 
 import argparse
@@ -17,6 +17,10 @@ from world import Product
 
 THEMES = {"light": "Adwaita", "dark": "Adwaita:dark"}
 PAINT_SECONDS = 0.7
+FONTS = """<fontconfig><match target="pattern">
+<test name="family" qual="all" compare="not_eq"><string>monospace</string></test>
+<edit name="family" mode="prepend" binding="strong"><string>{}</string></edit>
+</match></fontconfig>"""
 
 
 def main() -> None:
@@ -25,6 +29,7 @@ def main() -> None:
     parser.add_argument("--size", default="720x480")
     parser.add_argument("--scale", type=int, default=1)
     parser.add_argument("--theme", choices=THEMES)
+    parser.add_argument("--font", help="the desktop's font, such as Inter")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     width, height = (int(side) * args.scale for side in args.size.split("x"))
@@ -33,6 +38,9 @@ def main() -> None:
             bg = Product(home)
             bg.env["HELIX_BG_CACHE"] = os.environ.get("HELIX_BG_CACHE", bg.env["HELIX_BG_CACHE"])
             bg.env |= {"GTK_THEME": THEMES[theme], "GDK_SCALE": str(args.scale)}
+            if args.font:
+                (bg.home / ".config/fontconfig").mkdir(parents=True)
+                (bg.home / ".config/fontconfig/fonts.conf").write_text(FONTS.format(args.font))
             app = App(bg, f"{1280 * args.scale}x{800 * args.scale}")
             try:
                 app.start("demo")

@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from samples import FACTS, twins
+from twins import FACTS, twins
 from world import Note
 
 
@@ -88,7 +88,7 @@ def test_new_findings_wait_and_duplicates_are_filtered_and_approved_in_bulk(bg, 
     page = app.review()
     reading = page.text(".evidence")
     log.store(*twins(2, first=2))
-    page.click("Scan")
+    page.click("Scan now")
     page.wait_for_text("2 new", ".fresh")
     assert len(page.texts("[role=option]")) == 2 and page.text(".evidence") == reading
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from page import Page
-from samples import FACTS, twins
+from twins import FACTS, twins
 from world import wait_for
 
 

@@ -7,8 +7,8 @@ import tomllib
 
 import pytest
 from page import Page
-from samples import FACTS, twins
 from tour import tour
+from twins import FACTS, twins
 from world import wait_for
 
 

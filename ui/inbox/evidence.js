@@ -24,16 +24,22 @@ export function Claim({ finding }) {
         ${finding.worded_by && html`<span class="tag">${author[finding.worded_by]}</span>`}
       </p>
       <h1 dir="auto">${finding.title}</h1>
-      ${finding.summary && html`<p dir="auto">${finding.summary}</p>`}
+      ${finding.summary && html`<p dir="auto">${withCode(finding.summary)}</p>`}
       ${finding.reopened && html`<p class="byline">You dismissed this before. ${finding.reopened}</p>`}
     </header>
   `;
+}
+
+/** @param {string} text */
+function withCode(text) {
+  return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
 }
 
 /** @param {{ finding: Finding, ticks?: Ticks }} props */
 export function Evidence({ finding, ticks }) {
   const { evidence, notes } = finding;
   const [all, setAll] = useState(false);
+  const isBeside = evidence.view === "pair" || evidence.view === "topics";
 
   /**
    * @param {NoteView} note
@@ -46,7 +52,7 @@ export function Evidence({ finding, ticks }) {
     const tick =
       isMember &&
       html`<${Check} checked=${!skipped} label="Include this note from ${note.topic}" onChange=${() => ticks?.toggle(note.id)} />`;
-    return html`<${Quote} key=${note.id} note=${note} marks=${marks} tick=${tick} caption=${caption} skipped=${skipped} />`;
+    return html`<${Quote} key=${note.id} note=${note} marks=${marks} tick=${tick} caption=${caption} skipped=${skipped} narrow=${isBeside} />`;
   };
   /**
    * @param {NoteView[]} listed

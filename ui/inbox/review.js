@@ -1,7 +1,7 @@
 // One finding, in the order in which it is judged: claim, evidence, exact change, decision.
 
 import { ask } from "../bridge.js";
-import { count, number } from "../format.js";
+import { count, number, sentence } from "../format.js";
 import { useAnswer, useKeys, withValue } from "../hooks.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
@@ -116,13 +116,13 @@ export function Review({ finding }) {
             <${Changes} preview=${preview.value} />
           `
         }
-        ${preview.error && html`<p class="warning" role="alert"><strong>This cannot be applied.</strong> ${preview.error}</p>`}
       </section>
       <div class="buttons aside">
         <${Button} look="quiet" keys="C" onClick=${() => copyPrompt(finding)}>Copy as a prompt<//>
         <${Button} look="quiet" keys="Shift+D" onClick=${() => mute(finding)}>Mute ${muteScope(finding)}<//>
       </div>
     </article>
+    ${preview.error && html`<p class="refusal" role="alert"><strong>This cannot be applied.</strong> ${sentence(preview.error)}</p>`}
     <div class="decision" role="group" aria-label="Decision">
       <${Button} look="primary" keys="A" disabled=${!preview.value} onClick=${apply}>${isUntouched || choice.skip.length ? label : "Apply as edited"}<//>
       ${

@@ -94,7 +94,7 @@ export function paint(canvas, scene) {
  */
 function paintDots(pen, { dots, shown, groups, matches, camera }, project, colour) {
   const { clientWidth, clientHeight } = pen.canvas;
-  const radius = Math.min(5, Math.max(0.8, 26 / dots.length ** 0.33) * camera.zoom ** 0.4);
+  const radius = Math.min(5, Math.max(0.8, 14 / dots.length ** 0.27) * camera.zoom ** 0.4);
   const faded = COLOURS + 1;
   /** @type {Point[][]} */
   const layers = Array.from({ length: faded + 1 }, () => []);

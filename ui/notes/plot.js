@@ -11,6 +11,8 @@
 /** As many as `--group-N` in the style sheet: more cannot be told apart. */
 export const COLOURS = 8;
 const MOST_LABELS = 120;
+/** As a share of the axis: still plainly a gap. */
+const WIDEST_GAP = 0.03;
 
 /**
  * Oldest first, so that the map on any day is a prefix.
@@ -24,11 +26,30 @@ export function plot(newestFirst, positions) {
     return at ? [{ note, x: at[0], y: at[1], time: note.created ? Date.parse(note.created) : 0 }] : [];
   });
   for (const axis of /** @type {const} */ (["x", "y"])) {
-    const low = dots.reduce((least, dot) => Math.min(least, dot[axis]), Infinity);
-    const high = dots.reduce((most, dot) => Math.max(most, dot[axis]), -Infinity);
-    for (const dot of dots) dot[axis] = high > low ? (dot[axis] - low) / (high - low) - 0.5 : 0;
+    const spread = spreader(Float64Array.from(dots, (dot) => dot[axis]).sort());
+    for (const dot of dots) dot[axis] = spread(dot[axis]);
   }
   return dots;
+}
+
+/**
+ * Maps one axis onto -0.5 to 0.5, closing empty stretches: otherwise one far-off heap of notes
+ * squeezes all the rest into a corner.
+ * @param {Float64Array} sorted
+ * @returns {(value: number) => number}
+ */
+function spreader(sorted) {
+  const [low = 0, high = 0] = [sorted[0], sorted.at(-1)];
+  const widest = (high - low) * WIDEST_GAP;
+  /** @type {Map<number, number>} */
+  const places = new Map();
+  let [place, last] = [0, low];
+  for (const value of sorted) {
+    place += Math.min(value - last, widest);
+    places.set(value, place);
+    last = value;
+  }
+  return (value) => (place > 0 ? (places.get(value) ?? 0) / place - 0.5 : 0);
 }
 
 /**

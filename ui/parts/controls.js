@@ -57,9 +57,12 @@ export function Empty({ title, text, extra, children }) {
 /** @param {{ title: string, onClose: () => void, footer?: Children, children: Children }} props */
 export function Sheet({ title, onClose, footer, children }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.focus();
+  }, []);
   return html`
-    <dialog ref=${dialog} aria-label=${title} onClose=${onClose}>
+    <dialog ref=${dialog} tabindex="-1" aria-label=${title} onClose=${onClose}>
       <h1>${title}</h1>
       <div class="scroll" tabindex="0" role="group" aria-label=${title}>${children}</div>
       <div class="buttons">

@@ -8,22 +8,22 @@ export const MOD = navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl";
 
 /** @type {[string[], string][]} */
 const KEYS = [
-  [["J", "K"], "Next, previous (or the arrows)"],
+  [["J", "K"], "Next, previous"],
+  [["Space"], "Scroll down; with ⇧, up"],
   [["A"], "Apply the change shown"],
   [["1–4"], "Choose another action"],
-  [["E"], "Edit the text, name or topic"],
+  [["E"], "Edit before applying"],
   [[MOD, "↵"], "Apply while editing"],
   [["D"], "Dismiss"],
-  [["⇧", "D"], "Mute this kind for this project"],
+  [["⇧", "D"], "Mute this kind here"],
   [["H"], "Snooze"],
   [["Z"], "Undo the last decision"],
-  [["C"], "Copy as a prompt for the agent"],
+  [["C"], "Copy as a prompt"],
   [["N"], "Show new findings"],
   [["/"], "Filter or search"],
   [["M"], "Map of the notes"],
   [[MOD, "1–3"], "Inbox, Notes, History"],
   [[MOD, ","], "Settings"],
-  [["?"], "These keys"],
 ];
 
 export function KeysSheet() {

@@ -10,16 +10,16 @@ import { Button } from "./controls.js";
 /** @import { Children } from "../html.js" */
 
 /** About five lines: enough to judge by, and the change below stays in reach. */
-const EXCERPT = 320;
+const EXCERPT = { wide: 320, narrow: 180 };
 
 /** @param {NoteView} note */
 export const placeOf = (note) => ("path" in note ? `${tilde(note.path)}:${note.line}` : tilde(note.source));
 
-/** @param {{ note: NoteView, marks: string[], tick?: Children, caption?: string, skipped?: boolean }} props */
-export function Quote({ note, marks, tick, caption, skipped }) {
+/** @param {{ note: NoteView, marks: string[], tick?: Children, caption?: string, skipped?: boolean, narrow?: boolean }} props */
+export function Quote({ note, marks, tick, caption, skipped, narrow }) {
   const [whole, setWhole] = useState(false);
   const text = note.text.trim();
-  const excerpt = excerptOf(text, marks);
+  const excerpt = excerptOf(text, marks, narrow ? EXCERPT.narrow : EXCERPT.wide);
   const cites = note.cites.filter((cite) => marks.some((mark) => cite.includes(mark)));
   return html`
     <div class="quote ${skipped ? "skipped" : ""}">
@@ -41,14 +41,15 @@ export function Quote({ note, marks, tick, caption, skipped }) {
  * The part of a long note around its first marked passage.
  * @param {string} text
  * @param {string[]} marks
+ * @param {number} length
  */
-function excerptOf(text, marks) {
+function excerptOf(text, marks, length) {
   const found = patternOf(marks)?.exec(text);
   const [from, to] = found ? [found.index, found.index + found[0].length] : [0, 0];
-  if (text.length <= 1.3 * EXCERPT) return text;
-  const lead = to < EXCERPT - 40 ? 0 : Math.max(0, from - EXCERPT / 4);
+  if (text.length <= 1.3 * length) return text;
+  const lead = to < length - 20 ? 0 : Math.max(0, from - length / 4);
   const start = lead && lead + text.slice(lead, from).search(/\s|$/);
-  const stop = Math.max(to, start + EXCERPT);
+  const stop = Math.max(to, start + length);
   const end = stop + Math.max(0, text.slice(stop, stop + 30).search(/\s/));
   // A cut may fall inside a surrogate pair.
   const part = text

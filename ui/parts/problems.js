@@ -1,6 +1,6 @@
 // What kept the last pass from doing everything: loud if notes are at stake, otherwise quiet.
 
-import { count, size, tilde } from "../format.js";
+import { count, sentence, size, tilde } from "../format.js";
 import { html } from "../html.js";
 import { state, update } from "../store.js";
 import { Button } from "./controls.js";
@@ -20,13 +20,13 @@ export const openSettings = (section) => update({ view: "settings", section });
 export function Banner() {
   const problems = problemsOf("damaged-log", "unreadable");
   const [first] = problems;
-  if (!first || state.view === "settings") return null;
+  if (!first || state.view === "settings" || !state.snapshot.overview.sources.length) return null;
   const more = problems.length > 1 ? ` and ${problems.length - 1} more` : "";
   return html`
     <div class="banner" role="alert">
       <p>
         <strong>${first.kind === "damaged-log" ? "Notes are being lost in" : "Cannot read"} ${tilde(first.source)}${more}</strong>
-        <span class="clip">${first.message}</span>
+        <span class="clip" title=${first.message}>${sentence(first.message)}</span>
       </p>
       <${Button} onClick=${() => openSettings("sources")}>Details<//>
     </div>
@@ -43,7 +43,7 @@ export function Hints() {
   const bytes = work.download ? 0 : missingBytes(false);
   /** @type {[boolean, string, string][]} */
   const hints = [
-    [bytes > 0, "models", `Get the models to find more (${size(bytes)})`],
+    [bytes > 0, "models", `Download the models (${size(bytes)})`],
     [!bytes && !work.download && problemsOf("model").length > 0, "models", "A model could not be used"],
     [
       repositories > 0,
@@ -62,6 +62,7 @@ export function Hints() {
 /** @param {{ problems: Problem[] }} props */
 export function Problems({ problems }) {
   return problems.map(
-    (problem) => html`<p class="warning"><strong>${tilde(problem.source)}</strong> ${problem.message}</p>`,
+    (problem) =>
+      html`<p class="warning"><strong>${tilde(problem.source)}</strong><br />${sentence(problem.message)}</p>`,
   );
 }

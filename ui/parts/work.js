@@ -58,7 +58,18 @@ export function StatusLine() {
       ${busy && html`<${Bar} share=${busy.share} label=${busy.text} />`}
       <span class="clip" title=${work.activity.text}>${busy?.text ?? (paused ? work.activity.text : checked)}</span>
       ${!busy && paused && html`<${Button} look="quiet" onClick=${() => ask({ call: "resume" })}>Resume<//>`}
-      ${!busy && !paused && html`<${Button} look="quiet" onClick=${scan}>Scan<//>`}
+      ${
+        !busy &&
+        !paused &&
+        html`
+          <button type="button" class="again" aria-label="Scan now" title="Scan now" onClick=${scan}>
+            <svg viewBox="0 0 14 14" width="14" height="14" aria-hidden="true" fill="none" stroke="currentColor"
+              stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round">
+              <path d="M12 7.5A5 5 0 1 1 10.9 4.3M11.5 1.5v3.2H8.3" />
+            </svg>
+          </button>
+        `
+      }
     </div>
   `;
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use anyhow::Result;
 use helix_bg_models::{Cancelled, Download};
@@ -10,7 +9,7 @@ use tauri::AppHandle;
 
 use super::relay::News;
 use super::{Shell, locked};
-use crate::supervisor::{State, Supervisor};
+use crate::supervisor::Supervisor;
 
 /// Progress is shown in whole megabytes.
 const STEP_BYTES: u64 = 1_000_000;
@@ -59,15 +58,10 @@ fn fetch(shell: &Shell, generative: bool) {
         }
         if stopping.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     });
-    let is_complete = fetched.is_ok();
+    if fetched.is_ok() {
+        shell.supervise(Supervisor::scan_now);
+    }
     let failure = fetched.err().filter(|error| !error.is::<Cancelled>());
     *locked(standing) = (None, failure.map(|error| format!("{error:#}")));
     shell.tell(News::Changed);
-    if is_complete {
-        // A pass that began without the models would count as the one asked for.
-        while shell.supervise(Supervisor::activity).is_some_and(|activity| activity.state == State::Working) {
-            std::thread::sleep(Duration::from_millis(500));
-        }
-        shell.supervise(Supervisor::scan_now);
-    }
 }

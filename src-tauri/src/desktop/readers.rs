@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::locked;
 use super::protocol::Surroundings;
+use crate::worker;
 
 /// One child for each purpose: a newer request ends the one that it supersedes.
 #[derive(Default)]
@@ -64,7 +65,7 @@ impl Readers {
     ) -> Result<T> {
         // A file, as a pipe that nobody reads yet could fill and stall the child.
         let mut messages = tempfile::tempfile()?;
-        let mut child = Command::new(std::env::current_exe()?)
+        let mut child = Command::new(worker::program()?)
             .args(args)
             .envs(dirs.env())
             .env("HOME", &dirs.user)

@@ -1,0 +1,341 @@
+// Generated from src-tauri/src/desktop/protocol.rs. Do not edit.
+
+export type Acceptance = { kind: Kind, approved: number, dismissed: number, };
+
+export type ActionView = { label: string, field: Field | null,
+/**
+ * The notes that the user may untick.
+ */
+members: Array<string>, };
+
+export type Activity = { state: State,
+/**
+ * What it is doing or waiting for, in plain words.
+ */
+text: string, progress: Progress | null, };
+
+export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, preview: Preview, approve: Preview, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, pick: string | null, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
+
+export type App = { start_at_login: boolean, };
+
+export type Choice = {
+/**
+ * From 1.
+ */
+action: number,
+/**
+ * The edited value of the action's field.
+ */
+value: string | null,
+/**
+ * Members that were unticked.
+ */
+skip: Array<string>, };
+
+export type Client = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "windsurf" | "zed" | "gemini-cli" | "codex";
+
+export type Config = { sources: Sources, projects: { [key in string]?: Project }, findings: Findings, models: ModelSettings, schedule: Schedule, notifications: Notifications, app: App, };
+
+export type Connection = { client: Client, label: string,
+/**
+ * The client has a settings folder on this machine.
+ */
+installed: boolean, state: ConnectionState,
+/**
+ * Why it is broken.
+ */
+problems: Array<Problem>, };
+
+export type ConnectionState = "disconnected" | "connected" | "broken";
+
+export type Diff = { source: string,
+/**
+ * The topic or file before, or `None` for something added.
+ */
+from: string | null,
+/**
+ * The topic or file after, or `None` for something retired.
+ */
+to: string | null,
+/**
+ * Lines that start with `-`, `+` or a space, and `…` between hunks.
+ */
+diff: string, };
+
+export type Download = {
+/**
+ * The model and file that are arriving now.
+ */
+name: string, file_bytes: number,
+/**
+ * Over all files of this fetch.
+ */
+done: number, total: number, };
+
+export type Evidence = { "view": "code", hunks: Array<Hunk>, } | { "view": "pair" } | { "view": "list", facts: Array<string>, } | { "view": "timeline", terms: Array<Term>, } | { "view": "topics", sides: Array<TopicSide>, };
+
+export type Field = { kind: FieldKind, value: string, };
+
+export type FieldKind = "text" | "topic" | "tag" | "name";
+
+export type Finding = { id: string, kind: Kind, status: Status,
+/**
+ * The estimated chance that this user accepts it.
+ */
+confidence: number, title: string, summary: string, project: string | null, notes: Array<NoteView>, marks: Array<Mark>, evidence: Evidence, detail: Record<string, unknown>, actions: Array<ActionView>, raised: string, decided: string | null, snoozed_until: string | null,
+/**
+ * Why it came back after a dismissal.
+ */
+reopened: string | null,
+/**
+ * Who wrote a theme's name or the entry's text, if helix-bg did not make it from the notes.
+ */
+worded_by: WordedBy | null, urgent: boolean,
+/**
+ * It may be approved in bulk.
+ */
+bulk: boolean, };
+
+export type Findings = { disabled: Array<Kind>, snooze_days: number, };
+
+export type Hunk = { commit: string, subject: string, when: string, path: string,
+/**
+ * Lines that start with `-`, `+` or a space.
+ */
+diff: string, };
+
+export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal";
+
+export type ListedNote = { links: Array<string>,
+/**
+ * `None` for an entry that helix-bg added.
+ */
+score: Score | null, related?: Array<string>,
+/**
+ * Its place on the map, in the unit square.
+ */
+position?: [number, number], id: string, topic: string, project: string | null, created: string | null, text: string, source: string, tags: Array<string>, cites: Array<string>, origin: Origin, } & ({ offset: number, } | { path: string, line: number, });
+
+export type Listing = { notes: Array<ListedNote>, problems: Array<Problem>, };
+
+export type Mark = { note: string, text: string, };
+
+export type ModelRole = "runtime" | "embedding" | "inference" | "generative";
+
+export type ModelSettings = {
+/**
+ * Use the generative model, if it is present.
+ */
+generative: boolean,
+/**
+ * Any GGUF file, instead of the default model.
+ */
+gguf: string | null,
+/**
+ * How long one pass may spend generating.
+ */
+generative_seconds: number, };
+
+export type ModelState = "ready" | "missing" | "damaged" | "unsupported";
+
+export type ModelStatus = { role: ModelRole, name: string,
+/**
+ * Unknown for the user's own GGUF file.
+ */
+licence: string | null,
+/**
+ * The model's folder, or its one file.
+ */
+path: string, state: ModelState,
+/**
+ * False for the generative model, without which every check still runs.
+ */
+required: boolean,
+/**
+ * What `fetch` would download. Zero if the model is ready, or if fetching cannot mend it.
+ */
+download_bytes: number,
+/**
+ * The cause and the mend, unless it is ready.
+ */
+message: string | null, };
+
+export type NoteView = { id: string, topic: string, project: string | null, created: string | null, text: string, source: string, tags: Array<string>, cites: Array<string>, origin: Origin, } & ({ offset: number, } | { path: string, line: number, });
+
+export type Notifications = { enabled: boolean, per_day: number, min_confidence: number, hide_note_text: boolean, };
+
+export type Origin = "written" | "machine" | "insight";
+
+export type Overview = { sources: Array<SourceView>, pending: number, last_pass: Pass | null, acceptance: Array<Acceptance>, };
+
+export type Pass = { finished: string, stats: Stats, problems: Array<Problem>, repositories: Array<Repository>,
+/**
+ * When the latest working session will count as ended, if it was still going on.
+ */
+session_ends: string | null, };
+
+export type Past = { writes: Array<Write>,
+/**
+ * Snoozed and dismissed findings.
+ */
+set_aside: Array<Finding>,
+/**
+ * The themes that were approved, which the map still outlines.
+ */
+themes: Array<Finding>, };
+
+export type Preview = { changes: Array<Diff>, warnings: Array<string>, };
+
+export type Problem = {
+/**
+ * The file, folder or model at fault.
+ */
+source: string,
+/**
+ * The cause and, where there is one, the mend.
+ */
+message: string, kind: ProblemKind, };
+
+export type ProblemKind = "unreadable" | "damaged-log" | "repository" | "model" | "notice";
+
+export type Progress = { "step": "queued" } | { "step": "reading" } | { "step": "code", project: string, } | { "step": "embedding", done: number, total: number, } | { "step": "comparing", done: number, total: number, } | { "step": "detecting" } | { "step": "judging", done: number, } | { "step": "stored" } | { "step": "wording", done: number, total: number, };
+
+export type Project = { repository: string | null,
+/**
+ * Never compare its notes with another project's.
+ */
+private: boolean, muted: Array<Kind>, };
+
+export type Repository = {
+/**
+ * `None` is the common pool.
+ */
+project: string | null, path: string | null,
+/**
+ * It was named, not found.
+ */
+chosen: boolean,
+/**
+ * Folders that might be it, when `path` is `None`.
+ */
+candidates: Array<string>, };
+
+export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+
+export type Route = { "view": "welcome" } | { "view": "inbox" } | { "view": "finding", id: string, } | { "view": "settings" };
+
+export type Schedule = { quiet_minutes: number,
+/**
+ * The share of all cores that other programs may be using.
+ */
+max_cpu_percent: number, min_free_memory_mb: number, on_battery: boolean, min_battery_percent: number,
+/**
+ * A worker that reports nothing for this long has hung, and is ended.
+ */
+stall_seconds: number, };
+
+export type Score = { informativeness: number, redundancy: number, };
+
+export type SettingsChange = { path: string,
+/**
+ * Lines that start with `-`, `+` or a space, and `…` between hunks. Secrets are masked.
+ */
+diff: string,
+/**
+ * The copy of the file as it was, once the change is made.
+ */
+backup: string | null, };
+
+export type Signal = { "signal": "changed" } | { "signal": "route" } | { "signal": "work", work: Work, };
+
+export type Snapshot = { overview: Overview, inbox: Array<Finding>, config: Config, models: Array<ModelStatus>, work: Work,
+/**
+ * Each kind with its label.
+ */
+kinds: Array<[Kind, string]>, user_home: string, config_path: string, login_error: string | null, demo: boolean, version: string, };
+
+export type SourceChange = "add" | "remove" | "read-only" | "writable";
+
+export type SourceKind = "helix" | "markdown" | "claude-memory" | "instructions";
+
+export type SourceView = { kind: SourceKind, path: string,
+/**
+ * It was found in a usual place, not named in the configuration.
+ */
+discovered: boolean, read_only: boolean, };
+
+export type Sources = {
+/**
+ * Also read what is found in the usual places.
+ */
+discover: boolean, helix: Array<string>, markdown: Array<string>,
+/**
+ * Nothing at or below these paths is ever written.
+ */
+read_only: Array<string>,
+/**
+ * Discovered sources to leave alone.
+ */
+ignore: Array<string>, };
+
+export type State = "waiting" | "working" | "paused";
+
+export type Stats = { notes: number,
+/**
+ * Notes that this pass had to embed.
+ */
+embedded: number,
+/**
+ * Pairs that this pass put to the inference model, and the time that took.
+ */
+judged: number, judging_cpu_seconds: number, };
+
+export type Status = "pending" | "snoozed" | "approved" | "dismissed";
+
+export type Surroundings = { id: string, related: Array<string>, position: [number, number] | null, };
+
+export type Term = { term: string,
+/**
+ * Oldest first.
+ */
+uses: Array<TermUse>, };
+
+export type TermUse = { note: string, when: string | null, quote: string, };
+
+export type TopicSide = { topic: string,
+/**
+ * How many notes it holds.
+ */
+size: number,
+/**
+ * Its notes that are closest to the other topic. They are among the cited notes.
+ */
+closest: Array<string>, };
+
+export type Wanted = "folder" | "markdown" | "gguf";
+
+export type WordedBy = "model" | "agent";
+
+export type Work = { activity: Activity, download: Download | null,
+/**
+ * Why the last download failed.
+ */
+download_error: string | null, };
+
+export type Write = { id: number, when: string,
+/**
+ * The finding's id, which `undo` takes.
+ */
+finding: string, kind: Kind, title: string,
+/**
+ * The action's label, or "Undo".
+ */
+label: string, is_undo: boolean, can_undo: boolean,
+/**
+ * A compaction by helix lost it afterwards.
+ */
+lost: boolean,
+/**
+ * The notes that the finding cited or changed.
+ */
+notes: Array<string>, changes: Array<Diff>, warnings: Array<string>, };
