@@ -3,10 +3,15 @@
 use std::process::ExitCode;
 
 use super::Context;
+use super::sources::SourceFlags;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    sources: SourceFlags,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    crate::agent::mcp::serve(&context.dirs, args.sources.scope()?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,11 +2,60 @@
 
 use std::process::ExitCode;
 
-use super::Context;
+use helix_bg_engine::api::Api;
+use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
+use serde_json::json;
+
+use super::progress::Bar;
+use super::sources::SourceFlags;
+use super::{Context, output};
+use crate::agent::search;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A question, or a few words
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// About how many tokens the answer may take
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS)]
+    tokens: usize,
+    /// Search only this project's notes, and those of no project
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// List the ids of up to 200 notes that may match, best first, embedding no note
+    #[arg(long, conflicts_with_all = ["tokens", "project"])]
+    ids: bool,
+    #[command(flatten)]
+    sources: SourceFlags,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let api = Api::open(&context.dirs)?;
+    let (mut embedder, missing) = search::embedder(&api)?;
+    let allowance = if args.ids { 0 } else { usize::MAX };
+    let bar = Bar::start();
+    let (index, problems) =
+        search::index(&api, &args.sources.scope()?, embedder.as_deref_mut(), allowance, &|step| {
+            bar.show(&step)
+        })?;
+    drop(bar);
+    missing.iter().chain(&problems).for_each(output::message);
+    let (text, findings) = (args.query.join(" "), api.findings(None)?);
+    if args.ids {
+        let ids = index.list(&text, embedder.as_deref_mut(), &findings);
+        if context.json {
+            output::print_json(&json!({"ids": ids}))?;
+        } else {
+            ids.iter().for_each(output::print);
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let query = Query { text: &text, project: args.project.as_deref(), tokens: args.tokens };
+    let answer = index.recall(&query, embedder.as_deref_mut(), &findings, &mut Delivered::default());
+    if context.json {
+        output::print_json(&answer)?;
+    } else {
+        output::print(answer);
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,12 +1,11 @@
 //! What the agent is told after each event.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::hash;
 use helix_bg_engine::recall::quote::{self, AS_DATA, BYTES_PER_TOKEN, Served};
-use helix_bg_engine::recall::{Prepared, Visit};
+use helix_bg_engine::recall::{Prepared, Reader, Visit, mark};
 
 use crate::event::{Event, Tool};
 use crate::session::{self, Call, Phase, Record, Session};
@@ -57,7 +56,8 @@ fn start(event: &Event, session: &mut Session, dirs: &Dirs) -> Option<String> {
     let beside_helix = is_beside_helix(event, session, dirs);
     let path = visit_path(&scope.top, dirs);
     let last: Option<Visit> = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let brief = prepared.brief(&scope, last.as_ref().filter(|_| !is_briefed), beside_helix)?;
+    let reader = Reader { last: last.as_ref().filter(|_| !is_briefed), beside_helix, shown: &session.shown };
+    let brief = prepared.brief(&scope, &reader)?;
     if !is_briefed {
         let Visit { focus, build_passed, .. } = last.unwrap_or_default();
         Record::open(&path)?.write(&Visit { focus, build_passed, ..brief.visit })?;
@@ -159,10 +159,6 @@ fn is_beside_helix(event: &Event, session: &mut Session, dirs: &Dirs) -> bool {
 fn resolved(path: &Path) -> PathBuf {
     let existing = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
     path.ancestors().find_map(existing).map_or_else(|| path.to_owned(), |path| path.components().collect())
-}
-
-fn mark(path: &Path) {
-    let _ = session::create(path).map(|file| file.set_modified(SystemTime::now()));
 }
 
 fn sessions(dirs: &Dirs) -> PathBuf {

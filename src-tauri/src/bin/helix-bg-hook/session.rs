@@ -1,13 +1,13 @@
 //! The small record that the hooks keep of one session.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use helix_bg_engine::dirs;
 use helix_bg_engine::note::NoteId;
+use helix_bg_engine::recall;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -92,7 +92,7 @@ pub struct Record(File);
 
 impl Record {
     pub fn open(path: &Path) -> Option<Self> {
-        let file = create(path)?;
+        let file = recall::open_private(path)?;
         file.lock().ok()?;
         Some(Self(file))
     }
@@ -113,13 +113,6 @@ impl Record {
     pub fn has_expired(&self) -> bool {
         self.0.metadata().is_ok_and(|file| is_idle(&file))
     }
-}
-
-/// Opens a file of the state folder, creating it and its folder if need be.
-pub fn create(path: &Path) -> Option<File> {
-    let open =
-        || OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).ok();
-    open().or_else(|| dirs::create_private(path.parent()?).ok().and_then(|()| open()))
 }
 
 pub fn remove_expired(folder: &Path) {

@@ -21,6 +21,8 @@ pub struct Card {
     pub file: Option<PathBuf>,
     /// In Unix seconds.
     pub written: Option<i64>,
+    /// The heading above it, where that is not part of its text.
+    pub heading: Option<String>,
     pub text: String,
     pub cites: Vec<String>,
 }
@@ -40,6 +42,7 @@ impl Card {
             topic,
             file,
             written: note.last_written().map(|when| when.as_second()),
+            heading: note.headings.last().map(|heading| secrets::mask(heading).into_owned()),
             text: secrets::mask(&note.text).into_owned(),
             cites: note.cites.iter().map(|cite| secrets::mask(cite).into_owned()).collect(),
         }

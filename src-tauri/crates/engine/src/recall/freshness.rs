@@ -45,12 +45,12 @@ pub enum Doubt {
 }
 
 /// The warnings that `findings` give, by note. `look_up` gives a note as it is now, unless it is gone.
-pub fn warnings(
-    findings: &[Finding],
+pub fn warnings<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
     look_up: impl Fn(&str) -> Option<Card>,
 ) -> BTreeMap<NoteId, Vec<Warning>> {
     let mut warnings: BTreeMap<NoteId, Vec<Warning>> = BTreeMap::new();
-    for finding in findings.iter().filter(|finding| bears_on_trust(finding)) {
+    for finding in findings.into_iter().filter(|finding| bears_on_trust(finding)) {
         let cards: Vec<Card> = finding.notes.iter().filter_map(|note| look_up(&note.id)).collect();
         for (position, card) in cards.iter().enumerate() {
             let warning = match finding.kind {

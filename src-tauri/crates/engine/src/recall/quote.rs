@@ -46,6 +46,12 @@ impl Served {
 
     fn heading(&self) -> String {
         let mut heading = format!("[{}] {}", self.card.id, inline(&self.card.provenance, LONGEST_PROVENANCE));
+        if let Some(above) = &self.card.heading {
+            heading += &format!(", under {}", quoted(above, 50));
+        }
+        if self.passage.is_none() {
+            heading += ": already given above";
+        }
         for warning in self.warnings.iter().take(WARNINGS_SHOWN) {
             heading += &format!("\n{warning}");
         }
@@ -96,12 +102,14 @@ pub fn quoted(text: &str, limit: usize) -> String {
     format!("\"{}\"", inline(text, limit).replace('"', "'"))
 }
 
+/// Whether a character is one that a person reading the text would not see.
+pub fn is_hidden(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
 /// No result is longer than its input, which keeps budgets true.
 fn harmless(text: &str) -> String {
-    let is_hidden = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
-    };
     // Claude Code wraps a hook's text in a tag, which a note must not be able to close or to forge.
     text.replace(is_hidden, " ").replace("</system", "[/system").replace("<system", "[system")
 }
@@ -164,6 +172,7 @@ mod tests {
             provenance: "net, undated".into(),
             file: None,
             written: None,
+            heading: None,
             text: text.into(),
             cites: Vec::new(),
         };

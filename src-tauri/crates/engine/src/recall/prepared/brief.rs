@@ -26,6 +26,17 @@ pub struct Brief {
     pub visit: Visit,
 }
 
+/// Who a brief is for.
+#[derive(Default)]
+pub struct Reader<'a> {
+    /// With none, no change is told of. The default one stands for a reader to whom every note is new.
+    pub last: Option<&'a Visit>,
+    /// helix's own hooks tell it of helix's notes, so it needs only their warnings.
+    pub beside_helix: bool,
+    /// The notes that it has been given already.
+    pub shown: &'a [NoteId],
+}
+
 /// An agent's last time in a project. Times are in Unix seconds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Visit {
@@ -38,8 +49,9 @@ pub struct Visit {
 }
 
 impl Prepared {
-    /// With `beside_helix`, it leaves out the notes that helix's own hooks tell of, but not their warnings.
-    pub fn brief(&self, scope: &Scope, last: Option<&Visit>, beside_helix: bool) -> Option<Brief> {
+    /// `None` if the scope has no notes.
+    pub fn brief(&self, scope: &Scope, reader: &Reader) -> Option<Brief> {
+        let Reader { last, beside_helix, .. } = *reader;
         let is_all_there_is = scope.shares_pool && self.projects.len() == 1;
         let is_subject = |project: &Option<String>| is_all_there_is || scope.owns(project);
         let projects: Vec<&Project> =
@@ -61,7 +73,7 @@ impl Prepared {
         }
         brief.text = format!("{} {AS_DATA}", state(&projects, &standings, last));
         let mut causes: Vec<&Cause> = standings.iter().flat_map(|standing| &standing.causes).collect();
-        let is_new = |cause: &Cause| last.is_some_and(|last| cause.raised > last.started);
+        let is_new = |cause: &Cause| last.is_some_and(|last| (1..cause.raised).contains(&last.started));
         causes.sort_by_key(|cause| !is_new(cause));
         if untrusted > 0 {
             brief.add(&format!("{} cannot be trusted:", count(untrusted, "note")), 0);
@@ -79,17 +91,18 @@ impl Prepared {
                 brief.add(&format!("- and {more} more, which helix-bg's list_findings tool names"), 0);
             }
         }
-        if last.is_some() {
-            self.add_changes(&mut brief, &recent);
+        match last {
+            Some(Visit { started: 0, .. }) if !recent.is_empty() => drop(brief.add("The newest notes:", 0)),
+            Some(Visit { started: 1.., .. }) => drop(brief.add(&changes(recent.len()), 0)),
+            _ => {}
         }
+        self.quote_recent(&mut brief, &recent, reader.shown);
         Some(brief)
     }
 
-    fn add_changes(&self, brief: &mut Brief, changed: &[Recent]) {
-        let at_least = if changed.len() >= RECENT_KEPT { "at least " } else { "" };
-        let notes = if changed.is_empty() { "no notes".to_owned() } else { count(changed.len(), "note") };
-        brief.add(&format!("Written or changed since last time: {at_least}{notes}."), 0);
-        let notes = changed.iter().filter_map(|recent| self.serve(self.notes.row(recent.row)?));
+    fn quote_recent(&self, brief: &mut Brief, recent: &[Recent], shown: &[NoteId]) {
+        let cards = recent.iter().filter_map(|recent| self.notes.row(recent.row));
+        let notes = cards.filter(|card| !shown.contains(&card.id)).filter_map(|card| self.serve(card));
         for note in notes.filter(|note| is_trusted(&note.warnings)).take(CHANGES_QUOTED) {
             let disputed = if note.warnings.is_empty() { "" } else { " (disputed)" };
             let (id, topic, text) =
@@ -109,6 +122,14 @@ impl Brief {
             self.text.extend(["\n", line]);
         }
         fits
+    }
+}
+
+fn changes(notes: usize) -> String {
+    match notes {
+        0 => "No note has changed since last time.".to_owned(),
+        RECENT_KEPT.. => format!("Written or changed since last time: at least {RECENT_KEPT} notes."),
+        _ => format!("Written or changed since last time: {}.", count(notes, "note")),
     }
 }
 
@@ -144,7 +165,10 @@ mod tests {
 
     fn brief(world: &str, findings: &[Finding], last: Option<&Visit>, beside_helix: bool) -> String {
         let prepared = sample(world, findings);
-        prepared.brief(&prepared.scope("/code/kiln/src".as_ref()), last, beside_helix).unwrap().text
+        prepared
+            .brief(&prepared.scope("/code/kiln/src".as_ref()), &Reader { last, beside_helix, shown: &[] })
+            .unwrap()
+            .text
     }
 
     #[test]

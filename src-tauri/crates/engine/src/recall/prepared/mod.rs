@@ -20,7 +20,7 @@ use super::table::{Key, Table};
 use crate::dirs::Dirs;
 use crate::note::NoteId;
 
-pub use brief::{Brief, Visit};
+pub use brief::{Brief, Reader, Visit};
 pub use scope::Scope;
 pub use write::{prepare, refresh};
 
@@ -139,5 +139,5 @@ fn sample(world: &str, findings: &[crate::api::Finding]) -> Prepared {
         chosen: true,
         candidates: Vec::new(),
     };
-    Prepared::build(&samples::library(world), &[kiln], findings, &samples::dirs()).unwrap()
+    Prepared::build(&samples::library(world).notes, &[kiln], findings, &samples::dirs()).unwrap()
 }

@@ -42,7 +42,8 @@ impl Prepared {
 pub fn named_in(card: &Card) -> impl Iterator<Item = &str> {
     let is_separator = |c: char| !c.is_alphanumeric() && !"_./-+@~".contains(c);
     let cited = card.cites.iter().filter_map(|cite| cite.split([':', '#']).next());
-    let words = card.text.split(is_separator).map(|word| word.trim_end_matches('.'));
+    let texts = card.heading.iter().chain([&card.text]);
+    let words = texts.flat_map(move |text| text.split(is_separator)).map(|word| word.trim_end_matches('.'));
     cited.chain(words.filter(|word| looks_like_file(word))).map(|path| path.trim_start_matches("./"))
 }
 

@@ -54,6 +54,10 @@ impl Prepared {
 }
 
 impl Scope {
+    pub fn project(&self) -> Option<&str> {
+        self.projects.iter().find_map(Option::as_deref)
+    }
+
     pub(super) fn owns(&self, project: &Option<String>) -> bool {
         self.projects.contains(project)
     }

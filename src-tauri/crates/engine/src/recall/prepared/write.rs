@@ -23,14 +23,22 @@ const LONGEST_TEXT_BYTES: usize = 16 << 10;
 const CAUSES_KEPT: usize = 10;
 const TOPICS_KEPT: usize = 3;
 
+/// Each project's repository, with symlinks resolved.
+type Roots = BTreeMap<Option<String>, PathBuf>;
+
 /// Writes what the hooks read. It runs at the end of each pass over the configured sources.
 pub fn prepare(library: &Library, code: &CodeFacts, findings: &[Finding], dirs: &Dirs) -> Result<()> {
-    let notes = servable(library);
-    let fingerprint = fingerprint(&notes, &code.repositories);
-    let is_current = |table: &Notes| table.head().is_some_and(|head| head.fingerprint == fingerprint);
-    let (table, is_new) = match Notes::open(&notes_path(dirs)).filter(is_current) {
-        Some(table) => (table, false),
-        None => (notes_table(&notes, &code.repositories, dirs)?, true),
+    let notes = servable(library.notes.iter().chain(&library.insights));
+    let old = Notes::open(&notes_path(dirs)).and_then(|table| Some((table.head()?, table)));
+    let mut roots = roots(&code.repositories);
+    // A pass that did not look at the code leaves the repositories as they were known.
+    if let Some((head, _)) = old.as_ref().filter(|_| code.repositories.is_empty()) {
+        roots.extend(head.projects.iter().filter_map(|p| Some((p.name.clone(), p.root.clone()?))));
+    }
+    let fingerprint = fingerprint(&notes, &roots);
+    let (table, is_new) = match old.filter(|(head, _)| head.fingerprint == fingerprint) {
+        Some((_, table)) => (table, false),
+        None => (notes_table(&notes, &roots, fingerprint, dirs)?, true),
     };
     // Warnings go first, so that no new note is ever there without its own.
     doubts_table(&table, findings, Timestamp::now())?.save(&doubts_path(dirs))?;
@@ -47,41 +55,46 @@ pub fn refresh(findings: &[Finding], dirs: &Dirs) -> Result<()> {
 impl Prepared {
     /// The same tables in memory, for a caller that has read the notes itself.
     pub fn build(
-        library: &Library,
+        notes: &[Note],
         repositories: &[Repository],
         findings: &[Finding],
         dirs: &Dirs,
     ) -> Result<Self> {
-        let notes = notes_table(&servable(library), repositories, dirs)?;
+        let notes = notes_table(&servable(notes.iter()), &roots(repositories), String::new(), dirs)?;
         let doubts = doubts_table(&notes, findings, Timestamp::now())?;
         Ok(Self { projects: notes.head().map(|head| head.projects).unwrap_or_default(), notes, doubts })
     }
 }
 
 /// Newest first. Machine-made notes are left out: they record errors and timings, not what to do about them.
-fn servable(library: &Library) -> Vec<&Note> {
-    let all = library.notes.iter().chain(&library.insights);
+fn servable<'a>(all: impl Iterator<Item = &'a Note>) -> Vec<&'a Note> {
     let mut notes: Vec<&Note> = all.filter(|note| note.origin != Origin::Machine).collect();
     notes.sort_by_key(|note| Reverse(note.last_written()));
     notes
 }
 
-fn fingerprint(notes: &[&Note], repositories: &[Repository]) -> String {
+fn roots(repositories: &[Repository]) -> Roots {
+    let root = |repository: &Repository| {
+        let path = repository.path.clone()?;
+        Some((repository.project.clone(), path.canonicalize().unwrap_or(path)))
+    };
+    repositories.iter().filter_map(root).collect()
+}
+
+fn fingerprint(notes: &[&Note], roots: &Roots) -> String {
     let note = |note: &&Note| {
         let line = if let Place::File { path, line } = &note.place { Some((path, line)) } else { None };
         format!("{:?}", (&note.id, &note.version, &note.topic, &note.project, note.last_written(), line))
     };
-    let repository = |repository: &Repository| format!("{:?}", (&repository.project, &repository.path));
-    let version = [env!("CARGO_PKG_VERSION").to_owned()];
-    hash::hex(notes.iter().map(note).chain(repositories.iter().map(repository)).chain(version))
+    hash::hex(notes.iter().map(note).chain([format!("{roots:?} {}", env!("CARGO_PKG_VERSION"))]))
 }
 
-fn notes_table(notes: &[&Note], repositories: &[Repository], dirs: &Dirs) -> Result<Notes> {
+fn notes_table(notes: &[&Note], roots: &Roots, fingerprint: String, dirs: &Dirs) -> Result<Notes> {
     let mut by_project: BTreeMap<&Option<String>, Vec<(u32, &Note)>> = BTreeMap::new();
     for (row, note) in (0..).zip(notes) {
         by_project.entry(&note.project).or_default().push((row, note));
     }
-    let projects = by_project.into_iter().map(|(name, notes)| project(name, &notes, repositories)).collect();
+    let projects = by_project.into_iter().map(|(name, notes)| project(name, &notes, roots)).collect();
     let row = |note: &&Note| {
         let mut card = Card::new(note, dirs);
         card.text.truncate(card.text.floor_char_boundary(LONGEST_TEXT_BYTES));
@@ -90,13 +103,10 @@ fn notes_table(notes: &[&Note], repositories: &[Repository], dirs: &Dirs) -> Res
         keys.extend(errors::words(&card.text).map(|word| Key::new(WORD, word)));
         (card, keys)
     };
-    Table::build(
-        &Catalogue { fingerprint: fingerprint(notes, repositories), projects },
-        notes.iter().map(row),
-    )
+    Table::build(&Catalogue { fingerprint, projects }, notes.iter().map(row))
 }
 
-fn project(name: &Option<String>, notes: &[(u32, &Note)], repositories: &[Repository]) -> Project {
+fn project(name: &Option<String>, notes: &[(u32, &Note)], roots: &Roots) -> Project {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     notes.iter().for_each(|(_, note)| *sizes.entry(&note.topic).or_default() += 1);
     let mut topics: Vec<(&str, usize)> = sizes.into_iter().collect();
@@ -105,11 +115,9 @@ fn project(name: &Option<String>, notes: &[(u32, &Note)], repositories: &[Reposi
         let is_in_helix = matches!(note.place, Place::Log { .. });
         Some(Recent { written: note.last_written()?.as_second(), row, is_in_helix })
     };
-    let root =
-        repositories.iter().find(|repository| repository.project == *name).and_then(|r| r.path.clone());
     Project {
         name: name.clone(),
-        root: root.map(|root| root.canonicalize().unwrap_or(root)),
+        root: roots.get(name).cloned(),
         notes: notes.len(),
         topics: topics.iter().take(TOPICS_KEPT).map(|(topic, _)| secrets::mask(topic).into_owned()).collect(),
         recent: notes.iter().filter_map(recent).take(brief::RECENT_KEPT).collect(),
