@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use helix_bg_engine::api::Api;
 use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
 use serde_json::json;
 
@@ -30,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let api = Api::open(&context.dirs)?;
+    let api = context.api()?;
     let (mut embedder, missing) = search::embedder(&api)?;
     let allowance = if args.ids { 0 } else { usize::MAX };
     let bar = Bar::start();

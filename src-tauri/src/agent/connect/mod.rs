@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::problem::{Problem, ProblemKind};
-use helix_bg_engine::text::secrets;
+use helix_bg_engine::text::{diff, secrets};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -202,7 +202,7 @@ fn inspect(dirs: &Dirs, client: Client) -> Connection {
                 format!("it runs {}, which is gone; {mend}", programs.into_iter().flatten().find(is_gone)?)
             }
         };
-        Some(Problem::new(ProblemKind::Notice, file.path.display(), message))
+        Some(Problem::new(ProblemKind::Unreadable, file.path.display(), message))
     };
     let problems: Vec<Problem> = settings.iter().zip(found).filter_map(problem).collect();
     let state = match (problems.is_empty(), is_present || is_recorded) {
@@ -224,11 +224,4 @@ impl Step {
             backup: None,
         })
     }
-}
-
-fn diff(before: &str, after: &str) -> String {
-    let only = |sign: char, text: &str, other: &str| -> String {
-        text.lines().filter(|line| !other.contains(line)).map(|line| format!("{sign}{line}\n")).collect()
-    };
-    only('-', before, after) + &only('+', after, before)
 }

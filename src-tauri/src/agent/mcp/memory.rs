@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use helix_bg_engine::api::{Api, Finding, Scope};
+use helix_bg_engine::api::{Api, Finding, Scope, SourceView};
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::model::Embedder;
 use helix_bg_engine::note::NoteId;
 use helix_bg_engine::recall::quote::{Served, inline};
 use helix_bg_engine::recall::{self, Delivered, Index, Prepared, Query, Reader, Visit};
+use helix_bg_engine::source::{self, Source};
 
 use crate::agent::search;
 
@@ -17,7 +18,7 @@ const EMBEDDING_ALLOWANCE: usize = 64;
 
 pub struct Memory {
     pub api: Api,
-    pub scope: Scope,
+    scope: Scope,
     pub delivered: Delivered,
     embedder: Option<Box<dyn Embedder>>,
     /// With the stamp of the sources and of the last pass, as they were before it was read.
@@ -69,6 +70,13 @@ impl Memory {
         Ok(self.index.iter().flat_map(|(_, index)| index.serve(ids.iter(), &self.findings.1)).collect())
     }
 
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        if self.scope.sources.is_empty() {
+            return Ok(self.api.sources()?.iter().map(SourceView::source).collect());
+        }
+        Ok(self.scope.sources.clone())
+    }
+
     pub fn index(&mut self) -> Result<&Index> {
         self.update()?;
         self.index.as_ref().map(|(_, index)| index).context("the notes could not be read")
@@ -82,19 +90,8 @@ impl Memory {
     }
 
     fn stamp(&self) -> Result<String> {
-        let mut sources = self.scope.sources.clone();
-        if sources.is_empty() {
-            sources.extend(self.api.sources()?.iter().map(|view| view.source()));
-        }
-        let file = |path: PathBuf| {
-            use std::os::unix::fs::MetadataExt;
-            format!("{:?}", path.metadata().map(|m| (m.ino(), m.len(), m.ctime(), m.ctime_nsec())).ok())
-        };
-        let stamp = |source: &helix_bg_engine::source::Source| match source.kind {
-            helix_bg_engine::source::SourceKind::Helix => file(source.file()),
-            _ => helix_bg_engine::source::markdown::stamp(source),
-        };
-        Ok(sources.iter().map(stamp).chain([file(self.api.dirs.config())]).collect())
+        let stamps = self.sources()?.into_iter().map(|source| format!("{source:?} {}", source.stamp()));
+        Ok(stamps.chain([source::file_stamp(&self.api.dirs.config())]).collect())
     }
 
     fn update(&mut self) -> Result<()> {

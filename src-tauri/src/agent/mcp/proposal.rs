@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use helix_bg_engine::api::{Api, Status, WordedBy};
 use helix_bg_engine::finding::{Action, Draft, Entry, Evidence, Key, Kind};
-use helix_bg_engine::note::Note;
+use helix_bg_engine::recall::quote::is_hidden;
 use helix_bg_engine::source::{Source, SourceKind};
 use helix_bg_engine::{hash, text};
 
@@ -61,23 +61,17 @@ fn checked(text: &str) -> Result<String> {
         "The text is longer than the limit of {LONGEST_TEXT} characters."
     );
     // The user approves what they can read, so nothing may be hidden in it.
-    ensure!(
-        !text.contains(helix_bg_engine::recall::quote::is_hidden),
-        "The text holds invisible characters."
-    );
+    ensure!(!text.contains(is_hidden), "The text holds invisible characters.");
     Ok(text)
 }
 
 /// The writable source with most of the project's notes. A repository's own files are the last resort.
 fn home(memory: &mut Memory, project: &Option<String>) -> Result<Source> {
     let views = memory.api.sources()?;
-    let mut sources = memory.scope.sources.clone();
-    if sources.is_empty() {
-        sources.extend(views.iter().map(|view| view.source()));
-    }
+    let mut sources = memory.sources()?;
     sources.retain(|source| !views.iter().any(|view| view.read_only && view.path == source.path));
     let mut sizes: BTreeMap<&Source, usize> = BTreeMap::new();
-    for note in memory.index()?.notes().iter().filter(|note: &&Note| note.project == *project) {
+    for note in memory.index()?.notes().iter().filter(|note| note.project == *project) {
         *sizes.entry(&note.source).or_default() += 1;
     }
     let size = |source: &Source| sizes.get(source).copied().unwrap_or(0);

@@ -11,12 +11,12 @@ use serde_json::Value;
 use super::card::Card;
 use super::quote::{inline, quoted};
 use crate::api::{Finding, Status};
+use crate::code::reference::OUTDATED;
 use crate::finding::Kind;
 use crate::note::NoteId;
 
-/// What an approval puts first in a note that it keeps but disowns.
+/// What an approval puts first in the note that loses a contradiction.
 const SUPERSEDED: &str = "SUPERSEDED";
-const OUTDATED: &str = "OUTDATED";
 const LONGEST_NAME: usize = 80;
 const LONGEST_CLAIM: usize = 140;
 const REFERENCES_SHOWN: usize = 3;
@@ -98,17 +98,13 @@ fn mark(text: &str) -> Option<(Doubt, &str)> {
 
 fn decay(finding: &Finding, card: &Card) -> Option<Warning> {
     let is_approved = finding.status == Status::Approved;
-    let is_rewritten = card
-        .written
-        .zip(finding.decided)
-        .is_some_and(|(written, at)| written > at.as_second() + APPROVAL_SECONDS);
     let concerns_it = |reference: &&Value| {
         reference["notes"].as_array().is_none_or(|notes| notes.iter().any(|id| *id == *card.id))
     };
     let is_unmended = |reference: &&Value| {
         let (name, now) = (reference["name"].as_str().unwrap_or_default(), reference["now"].as_str());
         match reference["change"].as_str() {
-            Some("signature") if is_rewritten => false,
+            Some("signature") if is_rewritten(card, finding) => false,
             Some("signature") => mentions(&card.text, name, None),
             _ => card.cites.iter().chain([&card.text]).any(|text| mentions(text, name, now)),
         }
@@ -125,6 +121,11 @@ fn decay(finding: &Finding, card: &Card) -> Option<Warning> {
         _ => changes.join("; "),
     };
     Some(Warning { reason: Doubt::Stale, message, finding: Some(finding.id.clone()), other: None })
+}
+
+/// Whether a note was revised after the user's decision, and so is no longer what the finding judged.
+fn is_rewritten(card: &Card, finding: &Finding) -> bool {
+    card.written.zip(finding.decided).is_some_and(|(written, at)| written > at.as_second() + APPROVAL_SECONDS)
 }
 
 fn describe(reference: &Value) -> String {
@@ -160,7 +161,8 @@ fn contradiction(finding: &Finding, cards: &[Card], position: usize) -> Option<W
     // The user may have kept the older note, by marking the newer one or by retiring it.
     let winner = cards.iter().rposition(|card| !is_approved || !is_marked(card))?;
     let (reason, other, age) = if position != winner {
-        if is_approved && cards.iter().any(is_marked) && !is_marked(&cards[position]) {
+        let is_cleared = cards.iter().any(is_marked) || is_rewritten(&cards[position], finding);
+        if is_approved && is_cleared && !is_marked(&cards[position]) {
             return None;
         }
         (Doubt::Superseded, &cards[winner], if winner > position { "newer" } else { "older" })
@@ -245,9 +247,10 @@ mod tests {
 
     #[test]
     fn a_mark_warns_with_no_finding() {
-        let world = "kiln/db  2026-03-01  ## Pool⏎**OUTDATED:** see the wiki⏎Call it once.
-                     kiln/db  2026-03-01  OUTDATED_DAYS is 30. Outdated rows are dropped.";
-        let expected = "0 Warning, stale: its first line says \"OUTDATED:** see the wiki\".";
+        let world = "kiln/db  2026-03-01  ## Pool⏎**Outdated:** see the wiki⏎Call it once.
+                     kiln/db  2026-03-01  Outdated rows are dropped.
+                     kiln/db  2026-03-01  SUPERSEDED_DAYS is 30.";
+        let expected = "0 Warning, stale: its first line says \"Outdated:** see the wiki\".";
         check(world, renamed(OLD_NAME), Status::Dismissed, &[expected]);
     }
 }

@@ -8,7 +8,7 @@ use super::freshness::{self, Doubt};
 use super::glossary::{self, Synonyms};
 use super::lexicon;
 use super::quote::{self, BYTES_PER_TOKEN, Served};
-use super::rank::{self, Ranker};
+use super::rank::Ranker;
 use crate::api::Finding;
 use crate::dirs::Dirs;
 use crate::model::Embedder;
@@ -69,9 +69,9 @@ impl Index {
                 .zip(note.project.as_deref())
                 .is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
         };
-        let mut hits = self.ranker.hits(&self.notes, &wordings, embedder);
+        let mut hits = self.ranker.hits(&wordings, embedder);
         hits.retain(|hit| is_wanted(&self.notes[hit.note]));
-        rank::keep_answers(&mut hits, &self.notes);
+        self.ranker.keep_answers(&mut hits);
         let mut texts = FxHashSet::default();
         hits.retain(|hit| texts.insert(&self.notes[hit.note].text));
         hits.truncate(2 * MOST_NOTES);
@@ -119,7 +119,7 @@ impl Index {
         embedder: Option<&mut (dyn Embedder + '_)>,
         findings: &[Finding],
     ) -> Vec<NoteId> {
-        let hits = self.ranker.hits(&self.notes, &self.wordings(text, findings), embedder);
+        let hits = self.ranker.hits(&self.wordings(text, findings), embedder);
         hits.iter().take(MOST_LISTED).map(|hit| self.notes[hit.note].id.clone()).collect()
     }
 
