@@ -9,7 +9,7 @@ pub const PREPOSITIONS: &str =
 /// Function words that the general list of stop words lacks, as a search has use for them.
 pub const FILLERS: &str = "always never don doesn didn isn aren won cannot ll ve re d m even still instead rather \
     again already now often sometimes usually via per onto without within whenever unless since during against \
-    between another like etc e g vs";
+    between another less like etc e g vs";
 
 pub const BE: &str = "is are was were be been being get gets got";
 
@@ -60,8 +60,8 @@ pub const IRREGULAR: [(&str, &str); 20] = [
 
 /// Words which say that something went wrong. They match by stem.
 pub const TROUBLES: &str = "abort bloat bottleneck break broke broken clash collide collision conflict \
-    contention corrupt crash deadlock denied die drift duplicate error exceed exhaust expensive fail failure flake \
+    contention corrupt crash deadlock denied die disconnect downtime drift duplicate error exceed exhaust expensive fail failure flake \
     flaky flicker flood freeze froze garbled hang hung inconsistent incorrect intermittent invalid jank kill lag \
     leak lose loss lost mismatch missing mojibake oom outage overflow overload overwhelm panic race \
-    runaway skew slow sluggish spike stale stall stampede starve storm stuck stutter throttle timeout \
-    too truncated twice unavailable unreachable unreliable unresponsive unstable wrong";
+    runaway skew slow sluggish spam spike stale stall stampede starve storm stuck stutter thrash throttle timeout \
+    too truncated twice unavailable unbounded unexpected unreachable unreliable unresponsive unstable wrong";

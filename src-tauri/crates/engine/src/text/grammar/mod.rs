@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{sentences, words};
 
+/// A longer run with no full stop is a pasted dump. Skipping it bounds the work on each sentence.
+const MAX_SENTENCE_BYTES: usize = 1000;
+
 /// Numbers the stems of the texts that it reads, and looks each spelling up only once.
 #[derive(Default)]
 pub struct Vocabulary {
@@ -83,7 +86,8 @@ pub enum Bond {
 impl Vocabulary {
     /// The sentences of `text` outside code blocks.
     pub fn read(&mut self, text: &str) -> Vec<Sentence> {
-        sentences::sentences(text).into_iter().map(|range| self.sentence(text, range)).collect()
+        let ranges = sentences::sentences(text).into_iter().filter(|range| range.len() <= MAX_SENTENCE_BYTES);
+ ranges.map(|range| self.sentence(text, range)).collect()
     }
 
     /// Reads one range of `text` as a sentence.
@@ -121,8 +125,8 @@ impl Vocabulary {
         }
         let lower = spelling.to_lowercase();
         let (stem, class) = (stem(&lower), Class::of(&lower));
-        let action = class == Class::Content && base_verb(&lower).is_some();
-        let trouble = LISTS.troubles.contains(&words::stem(&lower));
+        let action = class == Class::Content && LISTS.actions.contains_key(&stem) && base_verb(&lower).is_some();
+        let trouble = LISTS.troubles.contains(&stem);
         let next = self.stems.len() as Stem;
         let stem = *self.stems.entry(stem).or_insert(next);
         let word = Word { stem, class, form: Form::of(&lower), action, trouble };
