@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use crate::text::grammar::{self, Bond, Form, Sentence, Stem, Token, Vocabulary};
+use crate::text::grammar::{self, Bond, Class, Form, Sentence, Stem, Token, Vocabulary};
 
 pub struct Case {
     pub problem: Passage,
     pub answer: Passage,
+    /// The stems of the problem that say what it is about, and not just that it is one.
+    pub subject: Vec<Stem>,
     pub sign: Sign,
 }
 
@@ -47,6 +49,17 @@ impl Case {
         let case = labelled(text, &sentences).or_else(|| unlabelled(text, &sentences))?;
         (WORDS.contains(&case.problem.stems.len()) && !case.answer.stems.is_empty()).then_some(case)
     }
+
+    fn new(text: &str, problem: &Clause, answer: &Clause, sign: Sign) -> Self {
+        let subject: Vec<Token> =
+            problem.tokens().iter().copied().filter(|token| !token.word.trouble).collect();
+        Self {
+            problem: problem.passage(text),
+            answer: answer.passage(text),
+            subject: grammar::stems(&subject),
+            sign,
+        }
+    }
 }
 
 /// A run of one sentence's tokens.
@@ -86,9 +99,10 @@ impl<'a> Clause<'a> {
                 || (pair[0].is(text, "fill fills filled pile piles piled") && pair[1].is(text, "up"))
                 || (pair[0].is(text, "is was gets got ran runs") && pair[1].is(text, "full locked blocked"))
         };
-        tokens
-            .iter()
-            .any(|token| token.word.trouble && token.bond != Bond::Joined || token.is(text, "cannot"))
+        // In "errors are logged", trouble is the subject of a design.
+        let skipped = usize::from(tokens[0].word.form == Form::S && tokens[1].word.class == Class::Be);
+        tokens[skipped..].iter().any(|token| token.word.trouble && token.bond != Bond::Joined)
+            || self.has(text, "cannot")
             || tokens.windows(2).any(phrase)
     }
 
@@ -163,12 +177,15 @@ fn labelled(text: &str, sentences: &[Sentence]) -> Option<Case> {
             Some(Clause::after_label(text, body)).filter(|clause| !clause.tokens.is_empty())
         })
     };
-    let (problem, answer) = (under(PROBLEM_LABELS)?.passage(text), under(ANSWER_LABELS)?.passage(text));
-    (problem.range.end <= answer.range.start).then_some(Case { problem, answer, sign: Sign::Stated })
+    let case = Case::new(text, &under(PROBLEM_LABELS)?, &under(ANSWER_LABELS)?, Sign::Stated);
+    (case.problem.range.end <= case.answer.range.start).then_some(case)
 }
 
 fn unlabelled(text: &str, sentences: &[Sentence]) -> Option<Case> {
-    let body = sentences.iter().filter(|sentence| sentence.is_prose(text));
+    // A sentence in brackets is a citation or an aside.
+    let body = sentences
+        .iter()
+        .filter(|sentence| sentence.is_prose(text) && !text[sentence.range.clone()].starts_with('('));
     let whole =
         body.map(|sentence| Clause::after_label(text, sentence)).filter(|clause| clause.tokens.len() > 2);
     let opening: Vec<Vec<Clause>> = whole.take(OPENING + 1).map(|clause| clause.split(text)).collect();
@@ -210,7 +227,7 @@ fn unlabelled(text: &str, sentences: &[Sentence]) -> Option<Case> {
         None if implied => Sign::Implied,
         None => Sign::Shape,
     };
-    Some(Case { problem: problem.passage(text), answer: answer.passage(text), sign })
+    Some(Case::new(text, &problem, &answer, sign))
 }
 
 #[cfg(test)]

@@ -18,10 +18,12 @@ use crate::similarity::{dot, model_input};
 use crate::text::grammar::{self, Stem, Vocabulary};
 use crate::text::{secrets, shorten};
 
-/// The cosine from which two stated problems are one.
-const SAME_PROBLEM: f32 = 0.48;
-/// Added to it for each note that does not say that anything is wrong, and if the problems share no word.
-const DOUBT: f32 = 0.05;
+/// The cosine from which two stated problems are one. Two faults of one feature reached 0.51.
+const SAME_PROBLEM: f32 = 0.53;
+/// Added to it for each step by which a note falls short of saying that something is wrong.
+const DOUBT: f32 = 0.04;
+/// Added to it if the problems share no word but those for trouble.
+const NO_SHARED_WORD: f32 = 0.12;
 /// The cosine from which two answers are one in other words.
 const SAME_ANSWER: f32 = 0.6;
 /// The share of the shorter answer's own words from which the longer one repeats it.
@@ -106,17 +108,12 @@ fn candidates(corpus: &Corpus, solved: &[Solved]) -> Vec<(usize, usize)> {
     };
     let differ = |&(a, b): &(usize, usize)| {
         solved[a].project != solved[b].project
-            && are_problems(&solved[a].case, &solved[b].case)
+            && solved[a].case.sign.max(solved[b].case.sign) > Sign::Shape
             && !repeats(&solved[a], &solved[b])
     };
     let mut pairs: Vec<_> = pairs.into_iter().filter(differ).map(promise).collect();
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs.into_iter().take(MAX_CANDIDATES).map(|(_, a, b)| (a, b)).collect()
-}
-
-/// One note that states a fault vouches for the other. Otherwise each must imply a problem.
-fn are_problems(a: &Case, b: &Case) -> bool {
-    a.sign.max(b.sign) == Sign::Stated || a.sign.min(b.sign) == Sign::Implied
 }
 
 /// Whether one answer has most of the other's words, apart from those that only restate the problem.
@@ -138,10 +135,13 @@ fn strength(corpus: &Corpus, a: &Solved, b: &Solved) -> Option<f32> {
         let [ours, theirs] = [a, b].map(|one| corpus.oracle.vector(&model_input(one.text(part(&one.case)))));
         Some(dot(&ours?, &theirs?))
     };
-    let unstated = [a, b].iter().filter(|one| one.case.sign != Sign::Stated).count() as f32;
+    let doubts = [a, b].map(|one| f32::from(Sign::Stated as u8 - one.case.sign as u8));
+    let mut needed = SAME_PROBLEM + DOUBT * (doubts[0] + doubts[1]);
+    if grammar::overlap(&a.case.subject, &b.case.subject) == 0.0 {
+        needed += NO_SHARED_WORD;
+    }
     let problems = alike(|case| &case.problem)?;
-    let wordless = f32::from(grammar::overlap(&a.case.problem.stems, &b.case.problem.stems) == 0.0);
-    let strength = problems - SAME_PROBLEM - (unstated + wordless) * DOUBT;
+    let strength = problems - needed;
     (strength >= 0.0 && alike(|case| &case.answer)? < SAME_ANSWER.min(problems)).then_some(strength)
 }
 

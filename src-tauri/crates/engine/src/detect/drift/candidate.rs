@@ -69,9 +69,12 @@ pub fn candidates(history: &History, sessions: &Sessions) -> Vec<Candidate> {
 fn is_whole(history: &History, phrase: &Phrase, spots: &[Spot]) -> bool {
     let places = || spots.iter().map(|&spot| history.around(spot, phrase));
     // One use in the singular shows that "flags" in "feature flags for" is no verb.
-    let ends_in_noun = places().any(|(_, own, after)| {
+    let ends_in_noun = spots.iter().any(|&spot| {
+        let (_, own, after) = history.around(spot, phrase);
         let last = own[own.len() - 1];
-        last.word.form != Form::Past && (last.word.form != Form::S || own.len() == 1 || !takes_object(after))
+        last.word.form != Form::Past
+            && !is_adverb(last.text(history.text(spot)))
+            && (last.word.form != Form::S || own.len() == 1 || !takes_object(after))
     });
     let whole = spots.iter().filter(|&&spot| is_whole_at(history, phrase, spot)).count();
 
@@ -97,7 +100,7 @@ fn is_whole_at(history: &History, phrase: &Phrase, spot: Spot) -> bool {
     let overruns = own.windows(2).any(|pair| pair[0].word.form == Form::S && pair[1].bond == Bond::Space);
     let runs_on = attached(after).is_some_and(|next| {
         let verb = matches!(next.word.form, Form::S | Form::Past);
-        let adverb = next.text(text).ends_with("ly") || next.is(text, POINTERS);
+        let adverb = is_adverb(next.text(text)) || next.is(text, POINTERS);
         next.bond != Bond::Space || !(verb || adverb || last.word.form == Form::S)
     });
     let after_path = text[..own[0].range().start].ends_with(['/', '.']);
@@ -105,6 +108,11 @@ fn is_whole_at(history: &History, phrase: &Phrase, spot: Spot) -> bool {
         || after.first().is_some_and(|next| matches!(&text[last.range().end..next.range().start], "/" | "."));
     let is_verb = own.len() == 1 && history.sentence(spot).acts(text, before.len());
     !(overruns || runs_on || in_path || is_verb || matches!(own[0].bond, Bond::Joined | Bond::Hyphen))
+}
+
+/// "Locally", but not "reply", "family" or "assembly".
+fn is_adverb(word: &str) -> bool {
+    word.ends_with("ly") && !["ply", "ily", "mbly"].iter().any(|ending| word.ends_with(ending))
 }
 
 /// The first of `after`, if it could go on with the phrase before it.

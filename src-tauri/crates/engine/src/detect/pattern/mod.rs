@@ -23,7 +23,9 @@ const MIN_TOPICS: usize = 3;
 const MAX_SENTENCES: usize = 40;
 const MAX_MEMBERS: usize = 8;
 /// Sentences that share this much of their words are copies.
-const COPY: f32 = 0.65;
+const COPY: f32 = 0.8;
+/// Sentences that start and end with this share of the same words are one template, filled in twice.
+const TEMPLATE: f32 = 0.75;
 /// Notes whose vectors are this close have one subject, or are copies.
 const SAME_SUBJECT: f32 = 0.8;
 /// The shared words must be this much less likely than one pick among the sentences, as a power.
@@ -32,8 +34,8 @@ const MIN_SURPRISE: f32 = 1.5;
 const UNSEEN_SENTENCES: f32 = 120.0;
 /// The share of a sentence's words that the practice must be, on average.
 const MIN_SHARE: f32 = 0.3;
-/// The mean cosine of the sentences. Shared idioms were below 0.1, practices 0.19 to 0.54, and subjects above 0.6.
-const LIKENESS: Range<f32> = 0.15..0.6;
+/// The mean cosine of the sentences. Idioms were below 0.1, practices 0.19 to 0.65, and subjects higher.
+const LIKENESS: Range<f32> = 0.15..0.66;
 /// How many groups in one pass get vectors, at one for each member.
 const MAX_CANDIDATES: usize = 40;
 const MAX_FINDINGS: usize = 5;
@@ -126,6 +128,7 @@ fn appliers<'a>(corpus: &Corpus, sentences: &[&'a Practice]) -> Vec<&'a Practice
                 && own(member, sentence)
                 && own(sentence, member)
                 && grammar::overlap(&member.stems, &sentence.stems) < COPY
+                && !fill_one_template(self::sentence(corpus, member), self::sentence(corpus, sentence))
                 && corpus
                     .similarity
                     .meaning(member.note, sentence.note)
@@ -136,6 +139,13 @@ fn appliers<'a>(corpus: &Corpus, sentences: &[&'a Practice]) -> Vec<&'a Practice
         }
     }
     members
+}
+
+fn fill_one_template(a: &str, b: &str) -> bool {
+    let (a, b): (Vec<&str>, Vec<&str>) = (a.split_whitespace().collect(), b.split_whitespace().collect());
+    let start = a.iter().zip(&b).take_while(|(x, y)| x == y).count();
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(x, y)| x == y).count();
+    (start + end) as f32 >= TEMPLATE * a.len().max(b.len()) as f32
 }
 
 /// Drops each group that has two notes of a better one, as it is the same practice by other words.

@@ -79,7 +79,7 @@ fn practice(note: usize, text: &str, sentence: &Sentence, opening: bool) -> Opti
     Some(Practice { note, range, stems, plain, verbs, doer, negated })
 }
 
-/// Whether a token is neither code, nor in a path or identifier, nor in a name of several capitalised words.
+/// Whether a token is a word: not code, a prefix, or part of a path, an identifier or a capitalised name.
 fn is_plain(text: &str, sentence: &Sentence, at: usize) -> bool {
     let (tokens, range) = (&sentence.tokens, sentence.tokens[at].range());
     let (before, after) = (&text[sentence.range.start..range.start], &text[range.end..sentence.range.end]);
@@ -90,12 +90,14 @@ fn is_plain(text: &str, sentence: &Sentence, at: usize) -> bool {
     let capital =
         |at: usize| at > 0 && tokens.get(at).is_some_and(|t| t.text(text).starts_with(char::is_uppercase));
     let joined = |at: usize| tokens.get(at).is_some_and(|token| token.bond == Bond::Joined);
+    let prefix = range.len() <= 3 && after.starts_with('-');
     let name = capital(at) && (capital(at - 1) || capital(at + 1));
     !(before.matches('`').count() % 2 == 1
         || attached(left)
         || attached(right)
         || joined(at)
         || joined(at + 1)
+        || prefix
         || name)
 }
 
@@ -141,6 +143,6 @@ impl Practice {
         let tail = text[end..self.range.end].split(char::is_whitespace).next().unwrap_or("");
         let order = order + &text[copied..end] + tail.trim_end_matches(['.', ',', ';', ':']);
         // "Its" would point at a subject that is no longer there.
-        Some(order.replace(" its ", " ").replace(" their ", " "))
+        Some(order.replace(" its ", " the ").replace(" their ", " the "))
     }
 }

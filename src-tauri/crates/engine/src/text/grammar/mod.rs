@@ -87,7 +87,7 @@ impl Vocabulary {
     /// The sentences of `text` outside code blocks.
     pub fn read(&mut self, text: &str) -> Vec<Sentence> {
         let ranges = sentences::sentences(text).into_iter().filter(|range| range.len() <= MAX_SENTENCE_BYTES);
- ranges.map(|range| self.sentence(text, range)).collect()
+        ranges.map(|range| self.sentence(text, range)).collect()
     }
 
     /// Reads one range of `text` as a sentence.
@@ -125,7 +125,8 @@ impl Vocabulary {
         }
         let lower = spelling.to_lowercase();
         let (stem, class) = (stem(&lower), Class::of(&lower));
-        let action = class == Class::Content && LISTS.actions.contains_key(&stem) && base_verb(&lower).is_some();
+        let action =
+            class == Class::Content && LISTS.actions.contains_key(&stem) && base_verb(&lower).is_some();
         let trouble = LISTS.troubles.contains(&stem);
         let next = self.stems.len() as Stem;
         let stem = *self.stems.entry(stem).or_insert(next);
