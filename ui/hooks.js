@@ -5,6 +5,14 @@ import { useEffect, useLayoutEffect, useState } from "./vendor/hooks.js";
 /** Holding a key down moves through a list, but never decides twice. */
 const REPEATING = new Set(["j", "k", "ArrowDown", "ArrowUp", " ", "Shift+ "]);
 
+const TYPING_PAUSE_MS = 1000;
+let deafUntil = 0;
+
+/** Ignores keys until the typing pauses, as they were meant for something that has just gone. */
+export function waitOutTyping() {
+  deafUntil = performance.now() + TYPING_PAUSE_MS;
+}
+
 /**
  * Binds keys such as `a`, `Shift+d`, `Mod+Enter` and `?` while the component is shown. Plain keys
  * are left alone in a field and behind a sheet.
@@ -14,6 +22,7 @@ export function useKeys(bindings) {
   useLayoutEffect(() => {
     /** @param {KeyboardEvent} event */
     const press = (event) => {
+      if (performance.now() < deafUntil) return waitOutTyping();
       const name = nameOf(event);
       const run = bindings[name];
       if (!run || event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]"))

@@ -1,7 +1,7 @@
 """Photographs every view of the demo in both themes.
 
-Usage: PYTHONPATH=tests python3 tests/desktop/screenshots.py FOLDER [--size 960x640] [--scale 2] [--font Inter]
-The README's pictures are light-evidence-code.png and light-map.png with those options.
+Usage: PYTHONPATH=tests python3 tests/desktop/screenshots.py FOLDER
+The docs show light-evidence-code.png and light-map.png, with --size 960x640 --scale 2 --font Inter.
 """
 
 import argparse

@@ -46,6 +46,7 @@ class Session:
         env |= {
             "XDG_RUNTIME_DIR": str(self.folder),
             "NO_AT_BRIDGE": "1",
+            "GSETTINGS_BACKEND": "memory",
             "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
         }
 

@@ -83,6 +83,22 @@ def test_a_changed_note_is_not_written_and_can_be_checked_again(bg, app):
     page.wait_for_text("Nothing to review")
 
 
+def test_typing_meant_for_a_finding_that_has_gone_decides_no_other(bg, app):
+    bg.kb(*twins(2))
+    page = app.review()
+    listed = bg.json("list")["findings"]
+    (edited,) = [finding for finding in listed if finding["title"] == page.text(".claim h1")]
+    page.press("e")
+    page.wait_for_element("textarea:focus")
+    page.run("""setInterval(() => (document.activeElement ?? document.body)
+        .dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true })), 100)""")
+
+    bg.run("snooze", edited["id"])
+    page.wait_for_text("decided elsewhere", ".toast")
+    page.until(lambda: not page.texts(".toast"))
+    assert statuses(bg) == ["pending", "snoozed"]
+
+
 def test_new_findings_wait_and_duplicates_are_filtered_and_approved_in_bulk(bg, app):
     log = bg.kb(*twins(2))
     page = app.review()

@@ -91,6 +91,26 @@ def test_settings_and_the_file_follow_each_other(bg, app):
     page.until(lambda: page.run("return document.querySelector('[type=number]')?.value") == "5")
 
 
+def corner(app, window):
+    """The place of a GTK dialog's default button."""
+    size = app.session.output("xdotool", "getwindowgeometry", window).split()[-1]
+    return [str(int(side) - inset) for side, inset in zip(size.split("x"), (45, 22), strict=True)]
+
+
+def test_a_folder_picked_in_the_systems_dialog_is_read(bg, app):
+    for name in ("one", "two"):
+        (bg.home / f"{name}.md").write_text(FACTS[0])
+    page = app.open("Open")
+    page.click("Add a folder…")
+    search = ["xdotool", "search", "--onlyvisible", "--name", "Choose a folder"]
+    dialog = wait_for(lambda: app.session.output(*search))
+    # It starts in the home folder.
+    click_open = ["xdotool", "mousemove", "--window", dialog, *corner(app, dialog), "click", "1"]
+    wait_for(lambda: not app.session.output(*click_open) and not app.session.output(*search))
+    page.wait_for_preview()
+    assert config(bg)["sources"]["markdown"] == ["~/"]
+
+
 def test_an_agent_is_connected_after_its_change_is_shown(bg, app):
     settings = bg.home / ".cursor/mcp.json"
     settings.parent.mkdir()

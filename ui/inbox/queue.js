@@ -2,7 +2,8 @@
 
 import { ask } from "../bridge.js";
 import { kindAndProject } from "../format.js";
-import { state, update } from "../store.js";
+import { waitOutTyping } from "../hooks.js";
+import { say, state, update } from "../store.js";
 
 /** @import { Finding } from "../types.js" */
 
@@ -25,7 +26,13 @@ export async function refresh() {
     const nearest = [...before.slice(Math.max(at, 0)), ...before.slice(0, Math.max(at, 0)).reverse()];
     const order = kept.length ? kept : [...pending];
     const finding = nearest.find((id) => pending.has(id)) ?? order[0] ?? "";
+    const open = before[Math.max(at, 0)];
+    const isSnatched = open && !pending.has(open) && !state.busy && state.view === "inbox";
     update({ snapshot, order, finding, fault: "", revision: state.revision + 1 });
+    if (isSnatched) {
+      waitOutTyping();
+      say({ text: "That finding no longer applies, or was decided elsewhere." });
+    }
   } catch (error) {
     update({ fault: String(error) });
   }

@@ -18,6 +18,8 @@ import { NoteMap } from "./map.js";
 
 /** A search by meaning starts a process and loads a model, so it waits for a pause in the typing. */
 const PAUSE_MS = 350;
+/** With more notes than this, searching at every key would hold up the typing. */
+const SEARCHED_AT_EACH_KEY = 5000;
 
 export function Notes() {
   const [query, setQuery] = useState("");
@@ -27,12 +29,15 @@ export function Notes() {
     query,
     PAUSE_MS,
   );
+  const isLarge = (library?.notes.length ?? 0) > SEARCHED_AT_EACH_KEY;
+  const paused = useAnswer(async () => query, query, PAUSE_MS / 2).value ?? "";
+  const settled = isLarge ? paused : query;
   const ranked = ranking.fresh ? ranking.value : undefined;
   const found = useMemo(
-    () => (library ? search(library, query, ranked ?? []) : []),
-    [library, query, ranked],
+    () => (library ? search(library, settled, ranked ?? []) : []),
+    [library, settled, ranked],
   );
-  const isSearch = query.trim() !== "";
+  const isSearch = settled.trim() !== "";
   const open = library?.byId.get(state.note);
   const focusSearch = () => document.getElementById("search")?.focus();
   const showMap = () => update({ note: "" });

@@ -79,10 +79,10 @@ export function paint(canvas, scene) {
   const write = labeller(pen, style.fontFamily, colour("page"));
   for (const { name, members } of scene.themes) {
     const present = members.filter((dot) => dot.time <= until).map(project);
-    if (present.length > 1) write(name, paintOutline(pen, present, colour("text")), colour("text"), 600);
+    if (present.length > 1) write(name, paintOutline(pen, present, colour("text")), colour("text"), 700);
   }
   for (const label of scene.groups.labels) {
-    if (label.since <= until) write(label.text, project(label), colour("dim"), 500);
+    if (label.since <= until) write(label.text, project(label), colour("text"), 400);
   }
 }
 

@@ -37,6 +37,7 @@ const HIDDEN_FLAG: &str = "--hidden";
 
 /// Returns when the user quits.
 pub fn run(dirs: Dirs, launch: Launch) -> Result<()> {
+    system::use_one_arena();
     let mut builder = tauri::Builder::default();
     if !launch.demo {
         builder = builder

@@ -40,6 +40,15 @@ pub fn edit(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// `release_memory` cannot shrink the arenas that glibc would otherwise give to each thread.
+pub fn use_one_arena() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and only sets a limit for later allocations.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// glibc keeps freed memory unless it is asked for it.
 pub fn release_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
