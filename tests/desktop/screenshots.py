@@ -18,7 +18,7 @@ from world import Product
 THEMES = {"light": "Adwaita", "dark": "Adwaita:dark"}
 PAINT_SECONDS = 0.7
 FONTS = """<fontconfig><match target="pattern">
-<test name="family" qual="all" compare="not_eq"><string>monospace</string></test>
+<test name="family" qual="first" compare="contains"><string>sans</string></test>
 <edit name="family" mode="prepend" binding="strong"><string>{}</string></edit>
 </match></fontconfig>"""
 

@@ -16,6 +16,11 @@ def settle(page: Page) -> None:
 def tour(page: Page) -> Iterator[str]:
     """Yields a name at each stop."""
     settle(page)
+    page.click("Notes")
+    page.wait_for_element("canvas")
+    yield "map"
+
+    page.click_element(page.wait_for_element("#tab-inbox"))
     rows = int(page.text("#tab-inbox .count"))
     page.press(*"k" * min(rows, 10))
     seen = set()
@@ -43,7 +48,6 @@ def tour(page: Page) -> Iterator[str]:
 
     page.click("Notes")
     page.wait_for_element("canvas")
-    yield "map"
     page.press("j", "j")
     page.wait_for_element(".jump")
     yield "note"

@@ -82,7 +82,9 @@ export function paint(canvas, scene) {
     if (present.length > 1) write(name, paintOutline(pen, present, colour("text")), colour("text"), 700);
   }
   for (const label of scene.groups.labels) {
-    if (label.since <= until) write(label.text, project(label), colour("text"), 400);
+    // Above its dot, which it would otherwise hide.
+    const { x, y } = project(label);
+    if (label.since <= until) write(label.text, { x, y: y - OUTLINE_GAP }, colour("text"), 400);
   }
 }
 
