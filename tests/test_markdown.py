@@ -10,7 +10,7 @@ from world import Note, commit, git, kill_at_every_step, needs_linux
 
 FACT = "The kiln controller needs a cold restart after every firmware update."
 TWINS = {
-    "MEMORY.md": "- [Restart](restart.md) — after updates\n- [Again](again.md) — the same\n- [Shelf](shelf.md)\n",
+    "MEMORY.md": "- [Restart](restart.md) — after updates\n- [Again](again.md)\n- [Shelf](shelf.md)\n",
     "restart.md": f"{FACT}\n",
     "again.md": f"{FACT}\n",
     "shelf.md": "Wash the shelves before a glaze firing; compare [[restart]] and [[again]].\n",
@@ -78,10 +78,13 @@ def test_moved_settings_and_memory_folders_are_followed(bg):
 def test_no_code_is_checked_until_the_user_picks_among_folders_that_fit(bg):
     body = "(zone):\n    reading = probe(zone)\n    return reading * SCALE + OFFSET\n"
     for name in ("my_kiln", "my kiln"):
-        commit(bg.home / name, "2026-01-05T08:00", {"heat.py": "def read_heat" + body})
-        commit(bg.home / name, "2026-03-05T08:00", {"heat.py": "def zone_heat" + body})
+        commit(bg.home / name, "2026-01-05T08:00", {"src/heat.py": "def read_heat" + body})
+        commit(bg.home / name, "2026-03-05T08:00", {"src/heat.py": "def zone_heat" + body})
     note = "---\nmodified: 2026-02-01\n---\nCall `read_heat` once a second.\n"
-    write(memory_of(bg.home / "my_kiln", bg.home / ".claude"), {"heat.md": note})
+    write(
+        memory_of(bg.home / "my_kiln", bg.home / ".claude"),
+        {"heat.md": note, "b.md": "See `src/heat.py`.\n", "c.md": "Run `src/heat.py`.\n"},
+    )
     scan = bg.scan("--kind", "decay")
     assert scan["findings"] == [] and len(scan["problems"]) == 1
     bg.configure('[projects.my-kiln]\nrepository = "~/my_kiln"\n')

@@ -35,6 +35,8 @@ pub struct Document {
     marks: Vec<(usize, Mark)>,
     sections: Vec<Section>,
     line_starts: Vec<usize>,
+    /// From the front matter.
+    tags: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +92,7 @@ impl Document {
         let mut document = Self {
             index_lines: index::lines(&text, &links, index::is_memory_index(path)),
             line_starts: marks::lines(&text, 0..text.len()).map(|(line, _)| line.start).collect(),
+            tags: front.list("tags").map(|tag| tag.trim_start_matches('#').to_lowercase()).collect(),
             is_index: false,
             pieces: Vec::new(),
             insights: Vec::new(),
@@ -240,7 +243,7 @@ impl Document {
             range,
             headings: section.headings.clone(),
             subject: section.subject.clone(),
-            tags: self.front.list("tags").map(|tag| tag.trim_start_matches('#').to_lowercase()).collect(),
+            tags: self.tags.clone(),
             cites: Vec::new(),
             start: Some(in_body.start),
         };

@@ -19,6 +19,11 @@ use crate::{hash, text};
 /// An `@word` with none of these endings is more often a package, a person or a decorator than a file.
 const IMPORTED_EXTENSIONS: [&str; 8] = ["md", "mdc", "markdown", "txt", "json", "toml", "yaml", "yml"];
 
+/// Each fault holds a copy of its line, so these bound what one odd file can cost. The faults beyond
+/// the first are raised once those are mended.
+const MOST_OF_A_KIND: usize = 200;
+const LONGEST_LINE_BYTES: usize = 8192;
+
 /// Something wrong with a memory folder or an instruction file.
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -113,7 +118,8 @@ fn too_long(document: &Document) -> Option<(Piece, FaultKind)> {
 
 fn dead_lines(shelf: &Shelf, file: &File) -> Vec<(Piece, FaultKind)> {
     let document = &file.document;
-    let dead = document.index_lines.iter().filter_map(|line| {
+    let lines = document.index_lines.iter().filter(|line| line.range.len() <= LONGEST_LINE_BYTES);
+    let dead = lines.filter_map(|line| {
         let link = &document.links[line.link];
         let is_gone = match link.style {
             // A path that leaves the folder is often meant from the repository.
@@ -125,7 +131,7 @@ fn dead_lines(shelf: &Shelf, file: &File) -> Vec<(Piece, FaultKind)> {
         let dead = dead_link(shelf, file, link, &piece, line.is_single);
         Some((piece, FaultKind::DeadIndexLine(dead)))
     });
-    dead.collect()
+    dead.take(MOST_OF_A_KIND).collect()
 }
 
 fn is_in_repository(file: &File, link: &Link) -> bool {
@@ -137,7 +143,8 @@ fn is_in_repository(file: &File, link: &Link) -> bool {
 fn unlisted(shelf: &Shelf, index: &File) -> Vec<(Piece, FaultKind)> {
     let document = &index.document;
     let is_live = |line: &&index::IndexLine| shelf.resolve(index, &document.links[line.link]).is_some();
-    let Some(last) = document.index_lines.iter().rfind(is_live).or(document.index_lines.last()) else {
+    let mut lines = document.index_lines.iter().filter(|line| line.range.len() <= LONGEST_LINE_BYTES);
+    let Some(last) = lines.clone().rfind(is_live).or(lines.next_back()) else {
         return Vec::new();
     };
     let mut listed: HashSet<usize> = document.links.iter().filter_map(|l| shelf.resolve(index, l)).collect();
@@ -161,7 +168,7 @@ fn unlisted(shelf: &Shelf, index: &File) -> Vec<(Piece, FaultKind)> {
             index::line(&index.found, &file.found, title, front.get("description").unwrap_or(&headline));
         Some((document.lines(last.range.clone()), FaultKind::Unlisted { file: file.path.clone(), line }))
     });
-    omitted.collect()
+    omitted.take(MOST_OF_A_KIND).collect()
 }
 
 fn broken_imports(shelf: &Shelf, file: &File, dirs: &Dirs) -> Vec<(Piece, FaultKind)> {
@@ -173,7 +180,8 @@ fn broken_imports(shelf: &Shelf, file: &File, dirs: &Dirs) -> Vec<(Piece, FaultK
             || link.path.starts_with("../")
             || IMPORTED_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
         let is_optional = is_shared && (link.path.starts_with('~') || link.path.contains(".local."));
-        is_file && !is_optional && is_missing(&file.imported(link, dirs))
+        let is_short = file.document.whole_lines(link.whole.clone()).len() <= LONGEST_LINE_BYTES;
+        is_file && is_short && !is_optional && is_missing(&file.imported(link, dirs))
     };
     let broken = file.imports().filter(is_broken).map(|link| {
         let piece = file.document.lines(file.document.whole_lines(link.whole.clone()));
@@ -184,7 +192,7 @@ fn broken_imports(shelf: &Shelf, file: &File, dirs: &Dirs) -> Vec<(Piece, FaultK
         dead.now = from_top.exists().then(|| links::relative(&file.found, &from_top).replace("%20", "\\ "));
         (piece, FaultKind::BrokenImport(dead))
     });
-    broken.collect()
+    broken.take(MOST_OF_A_KIND).collect()
 }
 
 fn dead_link(shelf: &Shelf, file: &File, link: &Link, piece: &Piece, is_alone: bool) -> DeadLink {

@@ -8,6 +8,9 @@ use jiff::tz::TimeZone;
 const USUAL_KEYS: &str = "name description type metadata modified originSessionId title date created updated \
                           tags aliases globs paths alwaysApply status author";
 const DATE_KEYS: [&str; 6] = ["modified", "updated", "last_updated", "lastmod", "date", "created"];
+/// Every note of a file gets a copy of its tags.
+const MOST_ITEMS: usize = 64;
+const LONGEST_ITEM_BYTES: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct FrontMatter {
@@ -26,8 +29,8 @@ impl FrontMatter {
         };
         let separator = if fence.starts_with('+') { '=' } else { ':' };
         let (mut fields, mut at) = (Vec::<(String, String)>::new(), opening + fence.len());
-        // How far the block certainly reaches, should it never be closed.
-        let (mut certain, mut is_certain, mut after_gap) = (Self::default(), true, false);
+        // What the block certainly holds, should it never be closed: its end, its fields, and how much of the last.
+        let (mut certain, mut is_certain, mut after_gap) = ((0, 0, 0), true, false);
         for line in lines {
             at += line.len();
             let (content, is_indented) = (line.trim(), line.starts_with([' ', '\t']));
@@ -54,12 +57,15 @@ impl FrontMatter {
                 break;
             }
             if is_certain {
-                certain.end = at;
-                certain.fields.truncate(fields.len() - 1);
-                certain.fields.extend(fields.last().cloned());
+                certain = (at, fields.len(), fields.last().map_or(0, |(_, value)| value.len()));
             }
         }
-        certain
+        let (end, count, length) = certain;
+        fields.truncate(count);
+        if let Some((_, value)) = fields.last_mut() {
+            value.truncate(length);
+        }
+        Self { end, fields }
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -74,7 +80,7 @@ impl FrontMatter {
 
     pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
         let items = self.get(key).unwrap_or_default().trim_matches(['[', ']']).split(',');
-        items.map(unquoted).filter(|item| !item.is_empty())
+        items.take(MOST_ITEMS).map(unquoted).filter(|item| (1..=LONGEST_ITEM_BYTES).contains(&item.len()))
     }
 
     /// A date without a zone is local.

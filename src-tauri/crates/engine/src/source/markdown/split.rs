@@ -9,6 +9,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 const LONGEST_JOINED_BYTES: usize = 1500;
 /// Bullets shorter than this on average ("- Rust", "- Tokio") mean nothing one by one.
 const SHORTEST_BULLET_BYTES: usize = 24;
+/// Every note gets a copy of its headings, and a paragraph above `---` is one by accident.
+const LONGEST_HEADING_BYTES: usize = 300;
 
 #[derive(Debug, Default)]
 pub struct Section {
@@ -43,7 +45,7 @@ pub fn sections(text: &str, is_index_line: impl Fn(&Range<usize>) -> bool) -> Ve
         let joins = match kind {
             Kind::Heading(level, title) => {
                 path.retain(|(above, _)| *above < level);
-                path.push((level, title));
+                path.push((level, title[..title.floor_char_boundary(LONGEST_HEADING_BYTES)].to_owned()));
                 let subject = path.iter().find(|(level, _)| *level > 1 || titles > 1);
                 let next = Section {
                     headings: path.iter().map(|(_, title)| title.clone()).collect(),

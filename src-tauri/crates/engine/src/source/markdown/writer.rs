@@ -23,7 +23,7 @@ pub struct Writer {
 pub struct Plan {
     /// In the order of writing: a note reaches its new place before it leaves the old one.
     pub(super) files: Vec<Patch>,
-    /// Folders that were made for these files, innermost first. They go when they are left empty.
+    /// Folders that files move into or out of, innermost first. They go when they are left empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) folders: Vec<PathBuf>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -66,7 +66,14 @@ impl Desk<'_> {
         patches.sort_by_key(|patch| (!patch.takes_a_name(), patch.after.is_none(), -patch.growth()));
 
         let above = patches.iter().flat_map(|patch| patch.path().ancestors().skip(1));
-        let folders: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
+        let mut folders: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
+        let moved =
+            self.departures.iter().filter(|(key, it)| key.1.is_none() && matches!(it, Departure::Moved(_)));
+        for file in moved.map(|((i, _), _)| &shelf.files[*i]) {
+            folders.extend(
+                file.path.parent().filter(|it| it.starts_with(&file.home.base) && *it != file.home.base),
+            );
+        }
         let folders = folders.into_iter().rev().map(Path::to_owned).collect();
         self.warnings.dedup();
         Ok(Plan { files: patches, folders, warnings: self.warnings })

@@ -266,3 +266,20 @@ fn a_stored_plan_of_the_first_version_can_be_undone() {
     folder.undo(&serde_json::from_value(serde_json::json!({"files": [file]})).unwrap()).unwrap();
     assert_eq!(folder.text("a.md"), "Six\nMore.\n");
 }
+
+#[test]
+fn a_merged_topic_leaves_no_empty_folder_and_overwrites_no_namesake() {
+    let folder = Folder::new("== glaze/a.md\nOne.\n== glazes/a.md\nTwo.\n");
+    let edits = [Edit::move_to(&folder.note("Two"), "glaze")];
+    folder.check(&edits, "== glaze/a-2.md\nTwo.\n== glaze/a.md\nOne.\n");
+    folder.apply(&edits);
+    assert!(!folder.path("glazes").exists());
+}
+
+#[test]
+fn a_preview_shows_no_line_of_a_key_that_stands_nearby() {
+    let line = "Zm9v".repeat(16);
+    let folder = Folder::new(&format!("== a.md\n{line}\nCone six.\n"));
+    let change = folder.plan(&[replace(&folder.note("Cone"), "six", "ten")]).unwrap().changes().remove(0);
+    assert_eq!(change.after.unwrap().text, "…\nCone ten.\n");
+}

@@ -81,3 +81,10 @@ fn healthy_folders_raise_nothing() {
         assert_eq!(fixture::describe(&findings(&Folder::new(description))), "no findings", "{description}");
     }
 }
+
+#[test]
+fn a_file_of_nothing_but_faults_costs_little() {
+    let imports = |separator: &str| (0..2000).map(|i| format!("@gone-{i}.md{separator}")).collect::<String>();
+    assert_eq!(Folder::new(&format!("== CLAUDE.md\n{}", imports("\n"))).read().faults.len(), 200);
+    assert!(Folder::new(&format!("== CLAUDE.md\n{}", imports(" "))).read().faults.is_empty());
+}
