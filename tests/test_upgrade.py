@@ -1,0 +1,57 @@
+"""What earlier versions stored still opens whole.
+
+Each folder of `fixtures/` is a home as one format version left it, with `@HOME@` for its own path:
+`expected.json` holds what that version printed, and `before/` the notes before its approvals.
+"""
+
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from world import Log
+
+VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
+
+
+def install(fixture, bg):
+    shutil.copytree(fixture / "home", bg.home, dirs_exist_ok=True)
+    state = sqlite3.connect(bg.state / "state.db")
+    for table, column in [("notes", "source"), ("notes", "home"), ("findings", "draft"), ("findings", "notes"),
+                          ("operations", "parts"), ("memos", "value")]:  # fmt: skip
+        state.execute(f"UPDATE {table} SET {column} = replace({column}, '@HOME@', ?)", [str(bg.home)])
+    state.commit()
+    state.close()
+    return json.loads((fixture / "expected.json").read_text().replace("@HOME@", str(bg.home)))
+
+
+def test_there_is_a_fixture_for_the_current_format(bg):
+    bg.run("list")
+    (version,) = sqlite3.connect(bg.state / "state.db").execute("PRAGMA user_version").fetchone()
+    assert VERSIONS[-1].name == f"format-{version}"
+
+
+@pytest.mark.parametrize("fixture", VERSIONS, ids=lambda path: path.name)
+def test_decisions_history_and_undo_survive(bg, fixture):
+    expected = install(fixture, bg)
+
+    def decisions():
+        findings = bg.json("list", "--status", "all")["findings"]
+        return {f["id"]: [f["kind"], f["status"]] for f in findings if f["id"] in expected["findings"]}
+
+    assert decisions() == expected["findings"]
+    history = bg.json("history")["history"]
+    assert [[w["finding"], w["label"], w["changes"]] for w in history] == expected["history"]
+    assert [note["id"] for note in bg.json("notes")["notes"]] == expected["notes"]
+
+    bg.scan()
+    decided = {id: row for id, row in expected["findings"].items() if row[1] in ("approved", "dismissed")}
+    assert decided.items() <= decisions().items()
+
+    for write in history:
+        if write["can_undo"]:
+            bg.run("undo", write["finding"])
+    assert Log.existing(bg.home / "kb").meaning() == Log.existing(fixture / "before/kb").meaning()
+    for file in (fixture / "before/notes").iterdir():
+        assert (bg.home / "notes" / file.name).read_bytes() == file.read_bytes()
