@@ -1,0 +1,82 @@
+"""`helix-bg check` as a script and as a git hook, and decay from scan to undo."""
+
+import json
+import subprocess
+
+import pytest
+from world import BINARY, Log, Note, commit, git
+
+BODY = "(total):\n    return total + total * lookup(home, today) / 100\n"
+RULES = "# Rules\n\nCall `add_vat` last.\n"
+
+
+@pytest.fixture
+def till(bg):
+    repo = bg.home / "code" / "till"
+    commit(repo, "2026-01-05T12:00", {"AGENTS.md": RULES, "tax.py": "def add_vat" + BODY})
+    return repo
+
+
+def rename(till):
+    return commit(till, "2026-03-01T12:00", {"tax.py": "def with_tax" + BODY})
+
+
+def failing(bg, *args, **options):
+    result = bg.attempt("check", *args, **options)
+    assert result.returncode == 1, result
+    return result.stdout
+
+
+def test_check_prints_text_json_and_sarif_and_stores_nothing(bg, till):
+    bg.env["HELIX_BG_MODELS"] = str(bg.home / "models")
+    bg.run("check", till)
+    change = rename(till)
+    text = failing(bg, cwd=till)
+    assert text == f"AGENTS.md:3: `add_vat` is now with_tax (commit {change[:7]})\n"
+    (finding,) = json.loads(failing(bg, till, "--json"))["findings"]
+    assert (finding["path"], finding["line"], finding["commit"]) == ("AGENTS.md", 3, change)
+    (run,) = json.loads(failing(bg, till, "--sarif"))["runs"]
+    assert [result["ruleId"] for result in run["results"]] == ["renamed"]
+    assert [path.name for path in bg.home.iterdir()] == ["code"]
+
+
+def test_check_stops_a_commit_of_all_changes(till):
+    hook = till / ".git/hooks/pre-commit"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\nexec '{BINARY}' check\n")
+    hook.chmod(0o755)
+    (till / "tax.py").write_text("def with_tax" + BODY)
+    with pytest.raises(subprocess.CalledProcessError):
+        git(till, "commit", "-qam", "Rename")
+    (till / "AGENTS.md").write_text(RULES.replace("add_vat", "with_tax"))
+    git(till, "commit", "-qam", "Rename")
+
+
+def test_check_ignores_git_variables_that_point_elsewhere(bg, till):
+    rename(till)
+    other = bg.home / "other"
+    commit(other, "2026-01-05T12:00", {"a.txt": "a"})
+    bg.env |= {"GIT_DIR": str(other / ".git"), "GIT_INDEX_FILE": str(other / ".git/index")}
+    assert "is now with_tax (commit" in failing(bg, till)
+
+
+def test_a_shallow_clone_fails_only_a_strict_check(bg, till):
+    rename(till)
+    git(bg.home, "clone", "-q", "--depth=1", till.as_uri(), "shallow")
+    assert "shallow clone" in bg.refused("check", "shallow", "--strict")
+    bg.run("check", "shallow")
+
+
+def test_a_rename_is_found_unaided_mended_and_undone(bg, till):
+    rename(till)
+    log = Log(bg.home / "kb", [Note("till/tax", "[source: tax.py:1]\nCall add_vat last.")])
+
+    def texts():
+        return [note["text"] for note in bg.json("notes", "--kb", log.folder)["notes"]]
+
+    (finding,) = bg.json("scan", "--kb", log.folder, "--kind", "decay")["findings"]
+    bg.run("approve", finding["id"])
+    assert texts() == ["Call with_tax last."]
+    assert bg.json("scan", "--kb", log.folder, "--kind", "decay")["findings"] == []
+    bg.run("undo", finding["id"])
+    assert texts() == ["Call add_vat last."]
