@@ -16,7 +16,7 @@ use super::symbols;
 use super::tree::Tree;
 use crate::cache::Cache;
 
-const SPACE: &str = "code-activity-1";
+const SPACE: &str = "code-activity-2";
 /// "Recent" is counted back from the last commit.
 pub const RECENT_DAYS: i64 = 60;
 const MOST_COMMITS: usize = 300;
@@ -27,6 +27,8 @@ const MOST_AREAS: usize = 6;
 const MOST_PARSED_FILES: usize = 12;
 /// Folders that name no part of a product.
 const PLAIN_FOLDERS: &str = "src source sources lib app main java pkg internal cmd scripts bin";
+/// Files that change whenever anything is added beside them.
+const INDEX_FILES: &str = "lib mod main index __init__";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
@@ -106,6 +108,7 @@ fn is_product(tree: &Tree, path: &str) -> bool {
     role::role(path) == Role::Code
         && role::language(path) != Some(Language::Manifest)
         && !path.starts_with('.')
+        && !role::listed(INDEX_FILES, role::stem(area_of(path)))
         && tree.present(path).is_some()
 }
 

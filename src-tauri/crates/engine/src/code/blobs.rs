@@ -12,7 +12,7 @@ use super::role::{self, Language};
 use crate::cache::Cache;
 
 const WORDS_SPACE: &str = "code-words-1";
-const OUTLINES_SPACE: &str = "code-outline-1";
+const OUTLINES_SPACE: &str = "code-outline-2";
 /// No source file that people write is larger. The rest of such a file is not read.
 const LARGEST_BYTES: u64 = 8 << 20;
 /// The low bits of an entry of [`Words`] hold a count.

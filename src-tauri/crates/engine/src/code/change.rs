@@ -42,6 +42,8 @@ pub enum ChangeKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Respelling {
     Name(String),
+    /// A path from the top of the repository, for one that was spelled from further down.
+    FromRoot(String),
     Qualifier(String),
 }
 
@@ -69,7 +71,7 @@ impl Change {
 
     /// Whether a text that uses the old name has the new one too, as one about the rename does.
     pub fn is_known_to(&self, text: &str) -> bool {
-        let Some(Respelling::Name(new)) = &self.respelling else { return false };
+        let Some(Respelling::Name(new) | Respelling::FromRoot(new)) = &self.respelling else { return false };
         let is_part = |c: char| c.is_alphanumeric() || "_-/".contains(c);
         let is_whole = |(at, _): (usize, &str)| {
             !text[..at].ends_with(is_part) && !text[at + new.len()..].starts_with(is_part)
@@ -86,7 +88,8 @@ impl Change {
     pub fn mend(&self, mention: &Mention) -> Option<(Range<usize>, String)> {
         match self.respelling.as_ref()? {
             Respelling::Qualifier(new) => Some((mention.qualifier.clone()?, new.clone())),
-            Respelling::Name(new) => {
+            Respelling::FromRoot(_) if mention.is_link => None,
+            Respelling::Name(new) | Respelling::FromRoot(new) => {
                 let item = new.strip_prefix(&mention.around.0)?.strip_suffix(&mention.around.1)?;
                 Some((mention.range.clone(), item.to_owned()))
             }

@@ -10,14 +10,14 @@ use super::blobs::Blobs;
 use super::change::{Change, ChangeKind, Verdict};
 use super::git::Git;
 use super::history::{self, Commit, History, MOST_COMMITS, Step};
-use super::outline::Kind;
+
 use super::reference::Reference;
 use super::tree::Tree;
-use super::{head, paths, symbols};
+use super::{head, literals, paths, symbols};
 use crate::cache::Cache;
 use crate::hash::{self, Hash};
 
-const ANSWERS_SPACE: &str = "code-answers-1";
+const ANSWERS_SPACE: &str = "code-answers-2";
 /// An agent notes what it has just written, and commits it later in the working day.
 const UNCOMMITTED_FOR: SignedDuration = SignedDuration::from_hours(8);
 /// How many commits back a note with no date is tried, nearest first.
@@ -170,8 +170,9 @@ fn verdict(tree: &Tree, git: &Git, reference: &Reference, step: Step) -> Verdict
         Reference::Path(path) => paths::check_path(tree, git.root(), path, step),
         Reference::Glob(glob) => paths::check_glob(tree, git.root(), glob, step),
         Reference::Symbol(symbol) => symbols::check_symbol(tree, symbol, step),
-        Reference::Flag(flag) => symbols::check_literal(tree, flag, Kind::Flag, step),
-        Reference::Script(script) => symbols::check_literal(tree, script, Kind::Script, step),
+        Reference::Flag(flag) => literals::check_flag(tree, flag, step),
+        Reference::Script(script) => literals::check_script(tree, script, step),
+        Reference::Task(task, manifest) => literals::check_task(tree, task, manifest, step),
     }
 }
 

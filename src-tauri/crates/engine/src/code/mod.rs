@@ -8,6 +8,7 @@ pub mod git;
 mod head;
 mod history;
 pub(crate) mod inspect;
+mod literals;
 mod locate;
 mod outline;
 mod paths;

@@ -33,20 +33,26 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
     if then.is_empty() {
         return Verdict::Unknown;
     }
-    if history.ending_with(end).any(|path| history.exists(path, history.last())) {
+    let is_present = |path: &str| history.exists(path, history.last());
+    // A whole path means that file, not another package's `src/types.ts`.
+    let is_whole = end.contains('/') && then.contains(&end) && history.file(end, step).is_some();
+    if then.iter().any(|path| is_present(path)) || !is_whole && history.ending_with(end).any(is_present) {
         return Verdict::Intact;
     }
+    let then = if is_whole { vec![end] } else { then };
     let Some(mut change) = fate(tree, spelled, &then, step) else { return Verdict::Intact };
     if let (Some(now), [was]) = (&change.now, &then[..]) {
-        let base = &was[..was.len() - end.len()];
+        if history.ending_with(end).any(|path| path == now) {
+            return Verdict::Intact;
+        }
         let is_folder = history.file(now, history.last()).is_none();
-        let new = match now.strip_prefix(base) {
-            Some(below) => Some(below),
-            None if lead.is_empty() => Some(now.as_str()),
-            None => None,
-        };
         let slash = if is_folder && spelled.ends_with('/') { "/" } else { "" };
-        change.respelling = new.map(|new| Respelling::Name(format!("{lead}{new}{slash}")));
+        change.respelling = match now.strip_prefix(&was[..was.len() - end.len()]) {
+            // What a note says of a folder is not true of the larger one that swallowed it.
+            _ if is_folder && history.exists(now, step) => None,
+            Some(below) => Some(Respelling::Name(format!("{lead}{below}{slash}"))),
+            None => lead.is_empty().then(|| Respelling::FromRoot(format!("{now}{slash}"))),
+        };
     }
     change.into()
 }
@@ -91,7 +97,7 @@ pub fn check_glob(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
     }
     let fixed = spelled.split('*').next().and_then(|fixed| fixed.rfind('/')).map_or(0, |at| at + 1);
     if let Verdict::Changed(mut change) = check_path(tree, root, &spelled[..fixed], step)
-        && let Some(Respelling::Name(folder)) = &change.respelling
+        && let Some(Respelling::Name(folder) | Respelling::FromRoot(folder)) = &change.respelling
         && folder.ends_with('/')
     {
         let new = format!("{folder}{}", &spelled[fixed..]);
@@ -149,7 +155,12 @@ fn fate(tree: &Tree, name: &str, paths: &[&str], step: Step) -> Option<Change> {
     };
     let kind = match &now {
         None => ChangeKind::Removed,
-        Some(now) if role::file_name(now) == role::file_name(paths[0]) => ChangeKind::Moved,
+        Some(now) if role::stem(now) == role::stem(paths[0]) && history.file(paths[0], step).is_none() => {
+            ChangeKind::Moved
+        }
+        Some(now) if role::file_name(now) == role::file_name(paths[0]) || history.exists(now, step) => {
+            ChangeKind::Moved
+        }
         Some(_) => ChangeKind::Renamed,
     };
     Some(Change { now, ..Change::new(name, kind, hunk) })

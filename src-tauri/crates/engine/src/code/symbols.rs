@@ -1,4 +1,4 @@
-//! What became of a symbol, a flag, an environment variable or a script.
+//! What became of a symbol or an environment variable.
 
 use super::blobs::Needle;
 use super::change::{Change, ChangeKind, Respelling, Verdict};
@@ -10,11 +10,13 @@ use super::tree::{Site, Tree};
 use super::{paths, signature, trail};
 
 /// A word in more files than this is too common to tell which thing a note means.
-const MOST_FILES: usize = 300;
+pub const MOST_FILES: usize = 300;
 /// Likewise for a name with more definitions.
 const MOST_DEFINITIONS: usize = 8;
 /// How many old files are parsed in search of a definition, the likeliest first.
 const MOST_SUSPECTS: usize = 12;
+/// A word in no more files than this is parsed in all of them, with no guessing.
+const FEW_FILES: usize = 6;
 /// Variables that the system and common tools define, whoever reads them.
 const OTHERS_VARIABLES: &str = "XDG LC LD DYLD GIT GITHUB GH CI RUNNER CARGO RUST RUSTUP NODE NPM PIP UV JAVA HTTP HTTPS NO SSH SSL AWS DOCKER";
 
@@ -23,47 +25,17 @@ pub fn check_symbol(tree: &Tree, symbol: &Symbol, step: Step) -> Verdict {
     let mut verdict = search.verdict();
     let is_distinct = is_compound(&symbol.name) && (symbol.quoted || symbol.arguments.is_some());
     // What the product never defined may be a name of its tests, or of a file.
-    if matches!(verdict, Verdict::Unknown) && is_distinct {
-        let stem = paths::check_stem(tree, &symbol.name, step);
-        let in_tests = !tree.changed_with(&search.needle, step, Role::Test).is_empty();
-        if (in_tests || matches!(stem, Verdict::Changed(_)))
-            && tree.present_with(&search.needle, Role::Code).is_empty()
-        {
-            search.role = Role::Test;
-            verdict = search.verdict();
-            if matches!(verdict, Verdict::Unknown) {
-                verdict = stem;
-            }
+    if matches!(verdict, Verdict::Unknown)
+        && is_distinct
+        && tree.present_with(&search.needle, Role::Code).is_empty()
+    {
+        search.role = Role::Test;
+        verdict = search.verdict();
+        if matches!(verdict, Verdict::Unknown) {
+            verdict = paths::check_stem(tree, &symbol.name, step);
         }
     }
     verdict
-}
-
-/// Checks a flag or a script.
-pub fn check_literal(tree: &Tree, name: &str, kind: Kind, step: Step) -> Verdict {
-    let needle = Needle::new(name);
-    let is_it = |definition: &Definition| definition.name == name && definition.kind == kind;
-    let may_define =
-        |file: &File| kind == Kind::Flag || role::language(&file.path) == Some(role::Language::Manifest);
-    let mut then = tree.changed_with(&needle, step, Role::Code);
-    then.retain(may_define);
-    let is_package = kind == Kind::Script && name.contains('-');
-    let stem = if is_package { paths::check_stem(tree, name, step) } else { Verdict::Unknown };
-    if then.is_empty() && matches!(stem, Verdict::Unknown) {
-        return Verdict::Unknown;
-    }
-    let mut present = tree.present_with(&needle, Role::Code);
-    present.retain(|file| may_define(file) || is_package && matches!(stem, Verdict::Changed(_)));
-    let keeps = |file: &File| {
-        let outline = tree.blobs.outline(file);
-        outline.definitions.iter().any(is_it) || (kind == Kind::Flag || is_package) && outline.quotes(name)
-    };
-    if present.len() > MOST_FILES || present.iter().any(keeps) {
-        return Verdict::Intact;
-    }
-    let old: Vec<Site> =
-        suspects(tree, then, &needle, name).iter().flat_map(|file| tree.sites(file, is_it)).collect();
-    ended(tree, name, &old, step, &is_it).map_or(stem, Verdict::from)
 }
 
 /// Whether the project's present code defines a function or type of this name.
@@ -71,9 +43,8 @@ pub fn is_defined(tree: &Tree, name: &str) -> bool {
     let is_it = |definition: &Definition| {
         definition.name == name && matches!(definition.kind, Kind::Function | Kind::Type)
     };
-    let mut files = tree.present_with(&Needle::new(name), Role::Code);
-    files.sort_by_key(|file| role::stem(&file.path) != name);
-    files.iter().take(MOST_FILES).any(|file| !tree.sites(file, is_it).is_empty())
+    let files = tree.present_with(&Needle::new(name), Role::Code);
+    declaring_first(tree, files, name).0.iter().any(|file| !tree.sites(file, is_it).is_empty())
 }
 
 struct Search<'a> {
@@ -96,12 +67,18 @@ impl Search<'_> {
         let mut present = tree.present_with(needle, *role);
         let everywhere = present.clone();
         present.retain(has_owner);
-        if present.len() > MOST_FILES {
+        if present.len() > if self.is_word() { FEW_FILES } else { MOST_FILES } {
             return Verdict::Intact;
         }
-        present.sort_by_key(|file| role::stem(&file.path) != self.owner().unwrap_or(&symbol.name));
+        let (likely, others) = declaring_first(tree, present, &symbol.name);
+        let present = [&likely[..], &others].concat();
         let mut now = Vec::new();
-        for file in &present {
+        for (i, file) in present.iter().enumerate() {
+            // Once code is seen to use the name, a definition that was missed can only mean silence.
+            let is_used = || tree.blobs.outline(&present[i - 1]).uses(&symbol.name);
+            if i > 0 && i >= likely.len() && (!now.is_empty() || owner.is_none() && is_used()) {
+                break;
+            }
             now.extend(tree.sites(file, |definition| self.is_named(definition)));
             let is_settled = now.iter().any(|site| site.definition.kind == Kind::Value);
             if is_settled || now.len() > MOST_DEFINITIONS {
@@ -118,6 +95,15 @@ impl Search<'_> {
         }
         let changed = self.left_its_file(&then, &now).or_else(|| self.signature(then, &now));
         changed.map_or(Verdict::Intact, Verdict::from)
+    }
+
+    /// Whether only its backticks set it apart from an ordinary word.
+    fn is_word(&self) -> bool {
+        let Symbol { name, arguments, .. } = self.symbol;
+        !is_compound(name)
+            && self.owner().is_none()
+            && arguments.is_none()
+            && !name.starts_with(char::is_uppercase)
     }
 
     /// The qualifier, if it is spelled like a type.
@@ -176,12 +162,14 @@ impl Search<'_> {
     fn without_definition(&self, then: Vec<File>, present: &[File], everywhere: &[File]) -> Option<Change> {
         let (tree, name) = (self.tree, &self.symbol.name);
         let is_used = present.iter().any(|file| tree.blobs.outline(file).uses(name));
-        let is_plain = !is_compound(name) && self.owner().is_none();
-        let is_word = is_plain && self.symbol.arguments.is_none() && !name.starts_with(char::is_uppercase);
-        if is_word && !everywhere.is_empty() && (is_used || self.symbol.places.is_empty()) {
+        if self.is_word() && !everywhere.is_empty() && (is_used || self.symbol.places.is_empty()) {
             return None;
         }
+        let then = if is_used && self.owner().is_none() { declaring_first(tree, then, name).0 } else { then };
         let old = self.old_sites(&suspects(tree, then, &self.needle, name));
+        if old.is_empty() {
+            return None;
+        }
         let is_value = old.iter().all(|site| matches!(site.definition.kind, Kind::Value | Kind::Variable));
         // A field or case that a string still names is still a key of a file or a protocol.
         if is_value
@@ -194,9 +182,12 @@ impl Search<'_> {
             ended(tree, &self.spelled(), &old, self.step, &|definition| self.is_named(definition))?;
         let Some(owner) = self.owner() else {
             // Code that still uses the name gets it from a macro or a dependency.
-            let is_unsure =
-                |file: &File| tree.blobs.outline(file).uncertain && tree.blobs.outline(file).uses(name);
-            let is_gone = !is_used || change.kind == ChangeKind::Renamed && !present.iter().any(is_unsure);
+            let may_define = |file: &File| {
+                let outline = tree.blobs.outline(file);
+                outline.uncertain && outline.uses(name)
+                    || outline.definitions.iter().any(|other| self.is_named(other))
+            };
+            let is_gone = !is_used || change.kind == ChangeKind::Renamed && !present.iter().any(may_define);
             return is_gone.then_some(change);
         };
         if present.iter().any(|file| self.still_spelled_in(file)) {
@@ -209,9 +200,12 @@ impl Search<'_> {
         }
         let is_member =
             |definition: &Definition| definition.name == *name && definition.kind == old[0].definition.kind;
-        let members: Vec<Site> =
-            everywhere.iter().take(MOST_FILES).flat_map(|file| tree.sites(file, is_member)).collect();
-        if members.is_empty() {
+        let members: Vec<Site> = declaring_first(tree, everywhere.to_vec(), name)
+            .0
+            .iter()
+            .flat_map(|file| tree.sites(file, is_member))
+            .collect();
+        if members.is_empty() && everywhere.len() <= FEW_FILES {
             return Some(change);
         }
         let declarations = self.declarations(owner);
@@ -263,7 +257,8 @@ impl Search<'_> {
             definition.name == owner && matches!(definition.kind, Kind::Type | Kind::Extension)
         };
         let files = self.tree.present_with(&Needle::new(owner), self.role);
-        let sites = files.iter().take(MOST_FILES).flat_map(|file| self.tree.sites(file, is_it));
+        let files = declaring_first(self.tree, files, owner).0;
+        let sites = files.iter().flat_map(|file| self.tree.sites(file, is_it));
         sites.map(|site| signature::header(self.tree, &site)).collect()
     }
 
@@ -323,26 +318,32 @@ fn is_in_module(file: &File, module: &str) -> bool {
     file.path.split('/').any(|part| role::stem(part).replace('-', "_") == module)
 }
 
-/// The old files most likely to have lost the definition: those that hold the name less often now.
-fn suspects(tree: &Tree, then: Vec<File>, needle: &Needle, name: &str) -> Vec<File> {
-    let mut ranked: Vec<((bool, bool, bool), File)> = Vec::new();
-    for file in then {
-        let left = tree.present(&file.path).map_or(0, |now| tree.blobs.count(&now, needle));
-        let is_fewer = left < tree.blobs.count(&file, needle);
-        ranked.push(((false, role::stem(&file.path) != name, !is_fewer), file));
+/// Splits files into those that look as if they declare the name, and the others. Reading a file costs a
+/// fiftieth of parsing it.
+fn declaring_first(tree: &Tree, mut files: Vec<File>, name: &str) -> (Vec<File>, Vec<File>) {
+    files.sort_by_key(|file| role::stem(&file.path) != name);
+    if files.len() <= FEW_FILES {
+        return (files, Vec::new());
     }
-    if ranked.len() > MOST_SUSPECTS {
-        ranked.retain(|((_, _, is_kept), _)| !is_kept);
-        for (rank, file) in ranked.iter_mut().take(MOST_FILES) {
-            rank.0 = !outline::seems_to_declare(&tree.blobs.text(file), name);
-        }
-    }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().take(MOST_SUSPECTS).map(|(_, file)| file).collect()
+    files
+        .into_iter()
+        .take(MOST_FILES)
+        .partition(|file| outline::seems_to_declare(&tree.blobs.text(file), name))
+}
+
+/// The old files most likely to have lost the definition: those that seem to declare the name, then
+/// those that hold it less often now.
+pub fn suspects(tree: &Tree, then: Vec<File>, needle: &Needle, name: &str) -> Vec<File> {
+    let is_fewer = |file: &File| {
+        tree.present(&file.path).map_or(0, |now| tree.blobs.count(&now, needle))
+            < tree.blobs.count(file, needle)
+    };
+    let (likely, others) = declaring_first(tree, then, name);
+    likely.into_iter().chain(others.into_iter().filter(is_fewer)).take(MOST_SUSPECTS).collect()
 }
 
 /// How the last of a name's definitions went.
-fn ended(
+pub fn ended(
     tree: &Tree,
     spelled: &str,
     old: &[Site],

@@ -187,6 +187,43 @@ fn files_folders_and_globs() {
 }
 
 #[test]
+fn a_whole_path_is_not_satisfied_by_a_namesake() {
+    let before = [("src/tax.rs", "// tax"), ("src/tip.rs", "// tip"), ("src/net/wire.rs", "// wire")];
+    let gone = before.map(|(path, _)| (path, ""));
+    let added = [
+        ("tool/src/tax.rs", "fn unrelated() {}"),
+        ("src/levy.rs", "// tax"),
+        ("core/src/tip.rs", "// tip"),
+        ("src/wire.rs", "// wire"),
+    ];
+    let sample = Sample::changing(&before, &[&gone[..], &added].concat());
+    check(
+        &sample,
+        &[
+            ("src/tax.rs", "src/tax.rs is now src/levy.rs"),
+            ("src/tip.rs", ""),
+            ("src/net/", "src/net/ moved to src"),
+        ],
+    );
+    assert_eq!(sample.notes(&["src/net/"]).code.stale[0].change.respelling, None);
+}
+
+#[test]
+fn a_name_in_many_files_is_still_followed() {
+    let files = |name: &str, remark: &str| -> Vec<(String, String)> {
+        let user = |i| (format!("user{i}.py"), format!("# {remark}\nprint({name}.EURO)\n"));
+        (0..20).map(user).chain([("z.py".to_owned(), format!("class {name}:\n    EURO = 1\n"))]).collect()
+    };
+    let [before, after] = [files("Coin", "sums"), files("Currency", "Coin sums")];
+    let [before, after] = [&before, &after]
+        .map(|files| files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
+    check(
+        &Sample::changing(&before, &after),
+        &[("`Coin`", "Coin is now Currency"), ("`print()` and `EURO`", "")],
+    );
+}
+
+#[test]
 fn a_rename_is_followed_to_the_present_name_and_blamed_on_the_merge() {
     let sample = Sample::new();
     sample.commit(DATES[0], &[("src/tax.rs", &format!("fn add_vat{BODY}"))]);

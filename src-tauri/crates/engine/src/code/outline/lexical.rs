@@ -110,6 +110,19 @@ pub fn outline(text: &str, language: Language) -> Outline {
     outline
 }
 
+/// The functions and types on lines that start with the keyword for one.
+pub fn by_keyword(text: &str) -> impl Iterator<Item = Definition> {
+    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+        let modifiers = "(?:(?:pub|public|private|internal|export|static|final|async|abstract) )*";
+        let keyword = "(?:(fn|func|def|function|macro)|class|struct|enum|interface|protocol|trait)";
+        Regex::new(&format!(r"(?m)^[ \t]*{modifiers}{keyword} {NAME} ?[(<:{{]")).expect("a valid pattern")
+    });
+    DECLARATION.captures_iter(text).filter_map(|found| {
+        let (start, kind) = (found.get(0)?.start(), found.get(1).map_or(Kind::Type, |_| Kind::Function));
+        Some(Definition::plain(found.get(2)?.as_str(), kind, start..block_end(text, start)))
+    })
+}
+
 /// Notes the key on a line of a table of tasks, and says whether the next line is in such a table.
 fn read_task(line: &str, start: usize, in_tasks: bool, outline: &mut Outline) -> bool {
     let words = line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));

@@ -9,9 +9,11 @@ mod tests;
 use std::hash::Hasher;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::role::Language;
+pub use self::settings::may_hold_flag;
+use super::role::{Language, listed};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
@@ -60,7 +62,18 @@ pub struct Parameter {
 
 impl Outline {
     pub fn of(text: &str, language: Language) -> Self {
-        let mut outline = syntax::outline(text, language).unwrap_or_else(|| lexical::outline(text, language));
+        let mut outline = match syntax::outline(text, language) {
+            Some(mut parsed) if parsed.uncertain => {
+                // Grammars lag behind their languages, and lose the declarations around what they reject.
+                let known: FxHashSet<String> =
+                    parsed.definitions.iter().map(|known| known.name.clone()).collect();
+                let guessed = lexical::by_keyword(text).filter(|guess| !known.contains(&guess.name));
+                parsed.definitions.extend(guessed);
+                parsed
+            }
+            Some(parsed) => parsed,
+            None => lexical::outline(text, language),
+        };
         for hashes in [&mut outline.identifiers, &mut outline.literals] {
             hashes.sort_unstable();
             hashes.dedup();
@@ -113,14 +126,20 @@ pub fn is_comment(line: &str) -> bool {
 
 /// A guess, far cheaper than parsing, at whether a text defines a name.
 pub fn seems_to_declare(text: &str, name: &str) -> bool {
-    const KEYWORDS: &str = "fn func def function class struct enum trait protocol interface type typealias actor const static let var case define";
-    text.match_indices(name).any(|(at, _)| {
+    const KEYWORDS: &str = "fn func def function class struct enum union trait protocol interface type typealias \
+        actor record macro extension impl for const static let var case define";
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
         let (before, after) = (&text[line_around(text, at).start..at], &text[at + name.len()..]);
+        if before.ends_with(is_name) || after.starts_with(is_name) {
+            return false;
+        }
+        let rest = after.lines().next().unwrap_or_default().trim_end();
         let opens_block =
-            after.lines().next().is_some_and(|rest| rest.starts_with('(') && rest.ends_with('{'));
-        !after.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-            && (opens_block
-                || before.ends_with(' ')
-                    && names(before).last().is_some_and(|word| super::role::listed(KEYWORDS, word)))
+            rest.starts_with(['(', '<']) && rest.ends_with(['{', '(']) && !before.contains(['=', '.']);
+        let is_assigned = before.trim().is_empty() && rest.starts_with(" = ");
+        opens_block
+            || is_assigned
+            || before.ends_with(' ') && names(before).last().is_some_and(|word| listed(KEYWORDS, word))
     })
 }

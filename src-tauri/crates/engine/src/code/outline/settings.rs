@@ -77,6 +77,16 @@ pub fn derived_flag(field: &str, attributes: &str, bytes: Range<usize>) -> Optio
     })
 }
 
+/// Rules out, without parsing, a text that neither declares nor passes the flag.
+pub fn may_hold_flag(text: &str, flag: &str) -> bool {
+    let bare = format!("\"{}\"", flag.trim_start_matches('-'));
+    let is_named = |(at, _): (usize, &str)| {
+        NAMES_FLAG.is_match(&text[line_around(text, at).start..at])
+            || is_getopt_entry(&text[at + bare.len()..])
+    };
+    text.contains(flag) || text.match_indices(&bare).any(is_named) || DERIVES_FLAG.is_match(text)
+}
+
 pub fn is_variable(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())
         && CAPITALS.find(name).is_some_and(|found| found.len() == name.len())

@@ -49,6 +49,12 @@ fn swift() {
 }
 
 #[test]
+fn a_declaration_that_the_grammar_rejects_is_still_found() {
+    let source = "@attached(peer, names: prefixed(_Audit_))\npublic macro Audited() = #externalMacro(\n    module: \"M\",\n    type: \"T\")\n";
+    assert!(Outline::of(source, Language::Swift).definitions.iter().any(|found| found.name == "Audited"));
+}
+
+#[test]
 fn python() {
     let source = "LIMIT = 5\nclass Till:\n    \"\"\"ghost\"\"\"\n    def pay(self, sum: int, *, tip=0):\n        local = 1  # ghost\n        \
         self.total = sum\nparser.add_argument(\n    '-n', '--dry-run')\nrun(['git', '--force'])\n";

@@ -25,8 +25,10 @@ pub enum Reference {
     Symbol(Symbol),
     /// With its dashes.
     Flag(String),
-    /// A task of a build file, an installed command or a package.
+    /// An installed command or a package.
     Script(String),
+    /// As in `make lint`, with the lower-case name of the file that its runner reads.
+    Task(String, &'static str),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -54,6 +56,8 @@ pub struct Mention {
     /// What a brace list puts before and after `range`.
     pub around: (String, String),
     pub qualifier: Option<Range<usize>>,
+    /// It is where a link leads, so it starts from the note's own folder.
+    pub is_link: bool,
 }
 
 /// Commands whose flags are their own, whatever the project's flags are called.
@@ -69,8 +73,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TASK: LazyLock<Regex> = LazyLock::new(|| {
     let runners = "npm run|pnpm run|pnpm|yarn run|yarn|bun run|make|just|poe";
-    Regex::new(&format!(r"(?-u:\b)(?:{runners}) ([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)"))
-        .expect("a valid pattern")
+    Regex::new(&format!(r"(?-u:\b)({runners}) ([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)")).expect("a valid pattern")
 });
 
 /// What a note cites as if it still existed, in order.
@@ -96,7 +99,7 @@ impl Reference {
     pub fn name(&self) -> &str {
         match self {
             Self::Path(name) | Self::Glob(name) => name.trim_end_matches('/'),
-            Self::Flag(name) | Self::Script(name) => name,
+            Self::Flag(name) | Self::Script(name) | Self::Task(name, _) => name,
             Self::Symbol(symbol) => &symbol.name,
         }
     }
@@ -175,9 +178,16 @@ fn in_text(text: &str) -> Vec<Mention> {
             None => found.extend(classify(text, range, setting)),
         }
     }
-    let tasks = TASK.captures_iter(text).filter_map(|captures| captures.get(1));
-    for task in tasks.filter(|task| setting(task.start()) != Setting::Prose) {
-        found.push(mention(Reference::Script(task.as_str().to_owned()), task.range()));
+    for (runner, task) in TASK.captures_iter(text).filter_map(|found| found.get(1).zip(found.get(2))) {
+        let manifest = match runner.as_str() {
+            "make" => "makefile",
+            "just" => "justfile",
+            "poe" => "pyproject.toml",
+            _ => "package.json",
+        };
+        if setting(task.start()) != Setting::Prose {
+            found.push(mention(Reference::Task(task.as_str().to_owned(), manifest), task.range()));
+        }
     }
     found.sort_by_key(|mention| mention.range.start);
     found.dedup();
@@ -207,7 +217,7 @@ fn in_list(mention: Mention, spelled: &str, at: usize, item: Range<usize>) -> Op
 }
 
 fn mention(reference: Reference, range: Range<usize>) -> Mention {
-    Mention { reference, cite: None, range, around: Default::default(), qualifier: None }
+    Mention { reference, cite: None, range, around: Default::default(), qualifier: None, is_link: false }
 }
 
 fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
@@ -247,7 +257,8 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
         _ => path.contains(['/', '.']) && !is_call,
     };
     if (is_file || is_path) && path.contains(char::is_alphabetic) {
-        found.push(mention(Reference::Path(path.to_owned()), path_range));
+        let is_link = text[..range.start].ends_with("](");
+        found.push(Mention { is_link, ..mention(Reference::Path(path.to_owned()), path_range) });
     }
     if is_file && role::language(path).is_some() {
         let member = rest.trim_start_matches([':', '#']);
@@ -289,8 +300,13 @@ fn symbols(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
         let qualifier =
             names[..i].last().filter(|&&before| !listed("self Self this crate super cls", before));
         let scoped = qualifier.is_some_and(|before| text[place(before).end..].starts_with("::"));
+        // One word of a command, such as `pip install`, is no symbol.
+        let is_set_apart = is_call
+            || names.len() > 1
+            || name.starts_with(char::is_uppercase)
+            || after.starts_with('`') && !text[..range.start].ends_with(' ');
         let is_code = if is_last {
-            setting == Setting::Span
+            setting == Setting::Span && is_set_apart
                 || qualifier.is_some_and(|before| scoped || before.starts_with(char::is_uppercase))
                 || is_call && setting == Setting::Prose
         } else {

@@ -9,7 +9,7 @@ fn check(text: &str, expected: &str) {
         Reference::Path(path) => format!("path {path}"),
         Reference::Glob(glob) => format!("glob {glob}"),
         Reference::Flag(flag) => format!("flag {flag}"),
-        Reference::Script(script) => format!("script {script}"),
+        Reference::Script(script) | Reference::Task(script, _) => format!("script {script}"),
         Reference::Symbol(Symbol { qualifier: Some(owner), name, .. }) => format!("{name} of {owner}"),
         Reference::Symbol(symbol) => symbol.name.clone(),
     };
@@ -42,12 +42,9 @@ fn symbols_with_and_without_backticks() {
 
 #[test]
 fn flags_and_scripts() {
-    check("Pass --dry-run, or `till --port=80`.", "flag --dry-run, till, flag --port");
-    check("`git push --force` -- carefully", "git, push");
-    check(
-        "`npm run lint:all` to make sure of a well-known `till-sync`",
-        "npm, run, script lint:all, script till-sync",
-    );
+    check("Pass --dry-run, or `till --port=80`.", "flag --dry-run, flag --port");
+    check("`git push --force` -- carefully", "");
+    check("`npm run lint:all` to make sure of a well-known `till-sync`", "script lint:all, script till-sync");
 }
 
 #[test]

@@ -21,14 +21,18 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         .collect()
 }
 
-/// Completes a draft with its counts and the entry that asks `question`.
+/// Completes a draft with its counts and the entry that asks the question.
 fn asking(draft: Draft, facts: Vec<String>, entry: Entry) -> Draft {
     draft.evidence(Evidence::List { facts }).action(Action::record("Ask the agent", [entry.tagged("gap")]))
 }
 
 /// An entry in the note's project, where that project's agent will meet it.
 fn question(note: &Note, text: &str) -> Entry {
-    Entry::beside(note, format!("gap: {text}"))
+    let entry = Entry::beside(note, format!("gap: {text}"));
+    match &note.project {
+        Some(project) => Entry { topic: format!("{project}/gaps"), ..entry },
+        None => Entry::insight(&note.source, entry.text),
+    }
 }
 
 /// A note that asks about something does not explain it, but shows that the gap is known.

@@ -18,10 +18,14 @@ const MOST_RAISED: usize = 2;
 const PRECISION: f32 = 0.5;
 /// With no repository to ask, the name may be a library's, which needs no note.
 const PRECISION_UNCONFIRMED: f32 = 0.3;
+/// Such a name counts only if it is central: in one of this many of its project's notes.
+const ONE_NOTE_IN: usize = 5;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut users: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let mut sizes: FxHashMap<Option<&String>, usize> = FxHashMap::default();
     for (i, note) in corpus.written() {
+        *sizes.entry(note.project.as_ref()).or_default() += 1;
         for (_, word) in words::words(&note.text).filter(|(_, word)| is_name(word)) {
             let notes = users.entry(word).or_default();
             if notes.last() != Some(&i) {
@@ -46,7 +50,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             corpus.code.checked.iter().find(|checked| checked.notes.binary_search(&positions[0]).is_ok());
         let precision = match checked {
             Some(checked) if checked.activity.defined.contains(name) => PRECISION,
-            None if project.is_some() && notes[0].source.kind == crate::source::SourceKind::Helix => {
+            None if project.is_some() && notes.len() * ONE_NOTE_IN >= sizes[&project] => {
                 PRECISION_UNCONFIRMED
             }
             _ => continue,
