@@ -123,12 +123,15 @@ pub fn look_up(
         }
         if let (Some(project), None) = (project, &repository.path) {
             facts.unchecked.push(Some(project.clone()));
-            if !repository.candidates.is_empty() {
-                let message = "more than its name is needed to tell which folder holds this project's code. \
-                    Choose its repository to have its notes checked";
-                facts
-                    .problems
-                    .extend(cite_code(&own).then(|| Problem::new(ProblemKind::Repository, project, message)));
+            let is_ambiguous = chosen.ambiguous.contains_key(project);
+            if is_ambiguous || !repository.candidates.is_empty() && cite_code(&own) {
+                let folders: Vec<_> =
+                    repository.candidates.iter().map(|folder| folder.to_string_lossy()).collect();
+                let message = format!(
+                    "its code may be in {}. Choose its repository to have its notes checked",
+                    folders.join(" or ")
+                );
+                facts.problems.push(Problem::new(ProblemKind::Repository, project, message));
             } else if cite_code(&own) {
                 homeless.push(project);
             }
