@@ -42,6 +42,8 @@ const MAX_POSTINGS: usize = 200;
 const SERIES: usize = 4;
 /// A note of at most so many sentences gives them no context to lean on.
 const SHORT_NOTE: usize = 3;
+/// A claim of so many terms means the same wherever it stands.
+const FULL_CLAIM: usize = 4;
 /// Longer runs of text without a full stop are data.
 const MAX_SENTENCE_BYTES: usize = 500;
 
@@ -57,10 +59,13 @@ struct Placed {
 
 /// `notes` are positions in the corpus, oldest first.
 pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Candidate> {
-    let mut placed = Vec::new();
-    for (rank, &at) in notes.iter().enumerate() {
-        read(&corpus.notes[at], rank, lexicon, &mut placed);
+    // Of claims that say the same, the latest stands for all, so one that was restated is not overruled.
+    let (mut placed, mut said) = (Vec::new(), FxHashSet::default());
+    for (rank, &at) in notes.iter().enumerate().rev() {
+        let claims = read(&corpus.notes[at], rank, lexicon).into_iter().rev();
+        placed.extend(claims.filter(|one| said.insert(gist(one, &corpus.notes[at]))));
     }
+    placed.reverse();
     let note = |claim: usize| &corpus.notes[notes[placed[claim].rank]];
     let mut pairs = conflicts(&placed);
     let mut opponents: FxHashMap<usize, FxHashSet<usize>> = FxHashMap::default();
@@ -68,14 +73,9 @@ pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Cand
         opponents.entry(older).or_default().insert(placed[newer].rank);
         opponents.entry(newer).or_default().insert(placed[older].rank);
     }
-    let last_said: FxHashMap<u64, usize> = placed.iter().map(|one| (gist(&one.claim), one.rank)).collect();
-
     pairs.retain(|&(older, newer, conflict)| {
         let is_series = opponents[&older].len().min(opponents[&newer].len()) >= SERIES;
-        let restated = last_said[&gist(&placed[older].claim)] > placed[newer].rank;
-        !is_series
-            && !restated
-            && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
+        !is_series && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
     });
     let statement = |claim: usize| Statement {
         note: notes[placed[claim].rank],
@@ -87,14 +87,15 @@ pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Cand
     pairs.into_iter().map(candidate).collect()
 }
 
-fn read(note: &Note, rank: usize, lexicon: &mut Lexicon, placed: &mut Vec<Placed>) {
+fn read(note: &Note, rank: usize, lexicon: &mut Lexicon) -> Vec<Placed> {
+    let mut placed = Vec::new();
     let text = secrets::mask(&note.text);
     let all = sentences(&text);
     let stands_alone = all.len() <= SHORT_NOTE;
-    let leaf = note.topic.rsplit('/').next().unwrap_or_default();
+
     let mut heading = note.headings.last().map(String::as_str);
     let (topic_scope, mut heading_scope) =
-        (scope(leaf, lexicon), scope(heading.unwrap_or_default(), lexicon));
+        (scope(leaf(note), lexicon), scope(heading.unwrap_or_default(), lexicon));
     let mut is_quoting = heading.is_some_and(quotes);
     for (position, range) in
         all.into_iter().enumerate().filter(|(_, range)| range.len() <= MAX_SENTENCE_BYTES)
@@ -105,7 +106,9 @@ fn read(note: &Note, rank: usize, lexicon: &mut Lexicon, placed: &mut Vec<Placed
                 (Some(sentence), scope(sentence, lexicon), quotes(sentence));
             continue;
         }
-        if is_quoting {
+        if is_quoting
+            || sentence.split_once(':').is_some_and(|(label, _)| !label.contains(' ') && quotes(label))
+        {
             continue;
         }
         for mut claim in claims(without_label(sentence), lexicon) {
@@ -113,15 +116,17 @@ fn read(note: &Note, rank: usize, lexicon: &mut Lexicon, placed: &mut Vec<Placed
             if claim.anonymous && position > 0 {
                 continue;
             }
+            claim.terms.shrink_to_fit();
             claim.scope =
                 [claim.scope, heading_scope, topic_scope].into_iter().find(|&s| s != 0).unwrap_or(0);
             let heading = heading.filter(|text| text.contains(char::is_alphabetic)).map(hash);
             placed.push(Placed { claim, rank, sentence: range.clone(), heading, stands_alone });
         }
     }
+    placed
 }
 
-/// Whether what stands under a heading is shown and not meant: a mistake, an example or the past.
+/// Whether what follows a heading or a label is shown and not meant: a mistake, an example or the past.
 fn quotes(heading: &str) -> bool {
     const SIGNS: &str = "anti antipattern antipatterns don dont avoid never wrong bad mistake mistakes prohibited \
         forbidden example examples rejected alternatives history changelog evidence symptom symptoms";
@@ -155,9 +160,14 @@ fn conflicts(placed: &[Placed]) -> Vec<(usize, usize, Conflict)> {
         let mut probes: Vec<&Vec<u32>> = stems(&one.claim).iter().map(|stem| &postings[stem]).collect();
         probes.retain(|list| placed[list[0] as usize].rank != placed[list[list.len() - 1] as usize].rank);
         probes.sort_by_key(|list| list.len());
+        let enough = pairs.len() + PROBES * 2 * SERIES;
         for list in probes.into_iter().take(PROBES) {
             let start = list.partition_point(|&other| (other as usize) < at).saturating_sub(MAX_POSTINGS / 2);
             for other in list[start..].iter().take(MAX_POSTINGS).map(|&other| other as usize) {
+                // A claim with this many conflicts is known to be in a series.
+                if pairs.len() >= enough {
+                    break;
+                }
                 let ((mine, alone), (theirs, other_alone)) = (signatures[at], signatures[other]);
                 let shared = (mine & theirs).count_ones();
                 let unshared = (mine & !theirs).count_ones().min((theirs & !mine).count_ones());
@@ -189,16 +199,17 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     let [a, b] = claims;
     let shared = a.claim.terms.iter().filter(|t| b.claim.has(t.stem) || b.claim.dropped.contains(&t.stem));
     let (all, nouns) = (shared.clone().count(), shared.filter(|term| term.role != Role::Verb).count());
-    let leaf = |note: &Note| note.topic.rsplit('/').next().map(str::to_owned);
+
     let other_headings = a.heading.is_some() && b.heading.is_some() && a.heading != b.heading;
     let one_topic = leaf(notes[0]) == leaf(notes[1]);
     let one_place = one_topic && !other_headings;
     let anonymous = a.claim.anonymous || b.claim.anonymous;
     if a.stands_alone && b.stands_alone {
         let names_both_sides = matches!(conflict, Conflict::Dropped | Conflict::Rival);
-        // Sections on sibling subjects fill in the same fields.
-        let is_form = other_headings && a.claim.field && b.claim.field;
-        return one_place || (!anonymous && !is_form && (all >= 2 || names_both_sides));
+        // Notes on sibling subjects fill in the same fields.
+        let are_siblings = other_headings || notes[0].created == notes[1].created;
+        let is_form = are_siblings && a.claim.field && b.claim.field;
+        return !is_form && (one_place || (!anonymous && (all >= 2 || names_both_sides)));
     }
     let one_is_short = a.stands_alone || b.stands_alone;
     if anonymous || a.claim.field || b.claim.field || conflict == Conflict::Description {
@@ -210,8 +221,15 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
 }
 
 /// The same for two claims that say the same.
-fn gist(claim: &Claim) -> u64 {
-    hash((claim.negated, claim.scope, claim.terms.iter().map(|term| term.stem).collect::<Vec<_>>()))
+fn gist(placed: &Placed, note: &Note) -> u64 {
+    let claim = &placed.claim;
+    let place = (claim.terms.len() < FULL_CLAIM).then(|| (leaf(note), placed.heading));
+    let stems: Vec<Stem> = claim.terms.iter().map(|term| term.stem).collect();
+    hash((claim.negated, claim.scope, stems, &claim.dropped, place))
+}
+
+fn leaf(note: &Note) -> &str {
+    note.topic.rsplit('/').next().unwrap_or_default()
 }
 
 fn hash(value: impl std::hash::Hash) -> u64 {

@@ -105,6 +105,7 @@ fn other_projects_platforms_and_subjects_are_apart() {
     for world in [
         "mill/a  2026-03-01  The pool holds 10 sockets.\nbarn/a  2026-04-01  The pool holds 50 sockets.",
         "mill/linux  2026-03-01  The pool holds 10 sockets.\nmill/macos  2026-04-01  The pool holds 50 sockets.",
+        "mill/a  2026-03-01  Build tool: Make\nmill/a  2026-03-01  Build tool: Ninja",
         "mill/dns  2026-03-01  The timeout is 5 s.\nmill/upload  2026-04-01  The timeout is 90 s.",
     ] {
         assert_eq!(cited(world), [""; 0], "{world}");
