@@ -204,6 +204,15 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     let one_topic = leaf(notes[0]) == leaf(notes[1]);
     let one_place = one_topic && !other_headings;
     let anonymous = a.claim.anonymous || b.claim.anonymous;
+    // Sections that were written together are on different things, unless the sentences name one.
+    let same_subject = a.claim.in_role(Role::Subject).all(|term| b.claim.has(term.stem))
+        && b.claim.in_role(Role::Subject).all(|term| a.claim.has(term.stem));
+    if other_headings
+        && notes[0].created == notes[1].created
+        && (!same_subject || conflict >= Conflict::Value)
+    {
+        return false;
+    }
     if a.stands_alone && b.stands_alone {
         let names_both_sides = matches!(conflict, Conflict::Dropped | Conflict::Rival);
         // Notes on sibling subjects fill in the same fields.
