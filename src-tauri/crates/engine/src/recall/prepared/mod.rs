@@ -9,6 +9,7 @@ mod paths;
 mod scope;
 mod write;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,8 @@ pub struct Prepared {
 }
 
 type Notes = Table<Catalogue, Card>;
+/// Findings by id, each with when it was approved.
+type Approvals = BTreeSet<(String, Option<i64>)>;
 
 #[derive(Serialize, Deserialize)]
 struct Catalogue {
@@ -66,8 +69,8 @@ struct Recent {
 
 #[derive(Serialize, Deserialize)]
 struct Verdicts {
-    /// When the notes were last known to be as the table has them, in Unix milliseconds.
-    pass: i64,
+    /// The approvals whose edits the table of notes already has.
+    known: Approvals,
     projects: Vec<Standing>,
 }
 

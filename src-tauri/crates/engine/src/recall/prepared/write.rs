@@ -41,15 +41,15 @@ pub fn prepare(library: &Library, code: &CodeFacts, findings: &[Finding], dirs: 
         None => (notes_table(&notes, &roots, fingerprint, dirs)?, true),
     };
     // Warnings go first, so that no new note is ever there without its own.
-    doubts_table(&table, findings, Timestamp::now())?.save(&doubts_path(dirs))?;
+    doubts_table(&table, findings, approvals(findings))?.save(&doubts_path(dirs))?;
     if is_new { table.save(&notes_path(dirs)) } else { Ok(()) }
 }
 
 /// Brings the hooks' warnings up to date after a decision. `findings` are those of every status.
 pub fn refresh(findings: &[Finding], dirs: &Dirs) -> Result<()> {
     let Some(prepared) = Prepared::open(dirs) else { return Ok(()) };
-    let pass = prepared.doubts.head().and_then(|head| Timestamp::from_millisecond(head.pass).ok());
-    doubts_table(&prepared.notes, findings, pass.unwrap_or_default())?.save(&doubts_path(dirs))
+    let known = prepared.doubts.head().map(|head| head.known).unwrap_or_default();
+    doubts_table(&prepared.notes, findings, known)?.save(&doubts_path(dirs))
 }
 
 impl Prepared {
@@ -61,7 +61,7 @@ impl Prepared {
         dirs: &Dirs,
     ) -> Result<Self> {
         let notes = notes_table(&servable(notes.iter()), &roots(repositories), String::new(), dirs)?;
-        let doubts = doubts_table(&notes, findings, Timestamp::now())?;
+        let doubts = doubts_table(&notes, findings, approvals(findings))?;
         Ok(Self { projects: notes.head().map(|head| head.projects).unwrap_or_default(), notes, doubts })
     }
 }
@@ -124,14 +124,13 @@ fn project(name: &Option<String>, notes: &[(u32, &Note)], roots: &Roots) -> Proj
     }
 }
 
-fn doubts_table(notes: &Notes, findings: &[Finding], pass: Timestamp) -> Result<Table<Verdicts, Doubted>> {
+fn doubts_table(notes: &Notes, findings: &[Finding], known: Approvals) -> Result<Table<Verdicts, Doubted>> {
     let mut doubted: BTreeMap<NoteId, Doubted> = BTreeMap::new();
     for (note, warnings) in freshness::warnings(findings, |id| card(notes, id)) {
         doubted.insert(note.clone(), Doubted { note, warnings, files: Vec::new(), is_withheld: false });
     }
-    let is_just_approved =
-        |f: &&Finding| f.status == Status::Approved && f.decided.is_some_and(|at| at > pass);
-    let just_approved = findings.iter().filter(|f| freshness::bears_on_trust(f)).filter(is_just_approved);
+    let just_approved =
+        findings.iter().filter(|f| approval(f).is_some_and(|approval| !known.contains(&approval)));
     for note in just_approved.flat_map(|finding| &finding.notes) {
         let withheld =
             Doubted { note: note.id.clone(), warnings: Vec::new(), files: Vec::new(), is_withheld: true };
@@ -170,7 +169,16 @@ fn doubts_table(notes: &Notes, findings: &[Finding], pass: Timestamp) -> Result<
         let keys: Vec<Key> = files.chain([Key::new(ID, &row.note)]).collect();
         (row, keys)
     };
-    Table::build(&Verdicts { pass: pass.as_millisecond(), projects }, doubted.into_values().map(row))
+    Table::build(&Verdicts { known, projects }, doubted.into_values().map(row))
+}
+
+fn approvals(findings: &[Finding]) -> Approvals {
+    findings.iter().filter_map(approval).collect()
+}
+
+fn approval(finding: &Finding) -> Option<(String, Option<i64>)> {
+    let is_approved = finding.status == Status::Approved && freshness::bears_on_trust(finding);
+    is_approved.then(|| (finding.id.clone(), finding.decided.map(Timestamp::as_second)))
 }
 
 fn changed_files(finding: &Finding) -> impl Iterator<Item = PathBuf> {
@@ -212,10 +220,7 @@ mod tests {
             let notes = prepared.about_file(file, &prepared.scope("/code/kiln".as_ref()), |_| true);
             notes.iter().map(|note| note.warnings.len()).collect::<Vec<_>>()
         };
-        let decide = |status| {
-            let decided = Some(Timestamp::now() + jiff::SignedDuration::from_secs(1));
-            refresh(&[Finding { status, decided, ..renamed(world) }], &dirs).unwrap();
-        };
+        let decide = |status| refresh(&[Finding { status, ..renamed(world) }], &dirs).unwrap();
         prepare(&library(world), &CodeFacts::default(), &[renamed(world)], &dirs).unwrap();
         assert_eq!(warnings(), [1]);
         decide(Status::Dismissed);
