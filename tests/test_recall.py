@@ -142,3 +142,19 @@ def test_the_server_outlives_having_no_notes_and_ends_with_its_input(bg):
 
     converse(bg, talk)
     assert bg.run("mcp") == ""
+
+
+def test_the_note_that_loses_a_contradiction_is_superseded_whichever_it_is(bg):
+    bg.kb(
+        Note("kiln/net", "The upload timeout is 30 seconds.", "2026-01-10T09:00"),
+        Note("kiln/net", "The upload timeout is 90 seconds.", "2026-03-10T09:00"),
+    )
+    [finding] = bg.find("contradiction")
+
+    def served():
+        notes = bg.json("recall", "is the upload timeout 30 or 90 seconds?")["notes"]
+        return [(note["text"][-11:-9], [w["reason"] for w in note["warnings"]]) for note in notes]
+
+    assert served() == [("90", ["disputed"]), ("30", ["superseded"])]
+    bg.run("approve", finding["id"], "--action", "3")
+    assert served() == [("30", []), ("90", ["superseded"])]
