@@ -29,7 +29,7 @@ const MIN_SURPRISE: f32 = 1.5;
 /// Added to a project's notes, as in a tiny project every word looks common.
 const UNSEEN_NOTES: f32 = 20.0;
 /// Sentences that share this much but for the names are a table of siblings, or a template.
-const PARALLEL: f32 = 0.6;
+const PARALLEL: f32 = 0.7;
 /// How many pairs in one pass get vectors, at about ten each.
 const MAX_SUSPECTS: usize = 30;
 /// How many sentences of a name get vectors.
@@ -191,7 +191,10 @@ fn shared_subject(history: &History, a: &Candidate, b: &Candidate) -> Option<(f3
     }
     let surprise = surprise / (MIN_SURPRISE * all.ln());
     let words: usize = a.contexts.iter().chain(&b.contexts).map(|(_, stems)| stems.len()).sum();
-    let on_subject = |(_, stems): &(Spot, Vec<Stem>)| subject.iter().any(|stem| stems.contains(stem));
+    let on_subject = |(_, stems): &(Spot, Vec<Stem>)| {
+        let had = subject.iter().filter(|stem| stems.contains(stem)).count();
+        had > 0 && 2 * had >= subject.len()
+    };
     let parallel = |x: &(Spot, Vec<Stem>)| b.contexts.iter().any(|y| are_parallel(history, x, y));
     let one_subject = surprise >= 1.0
         && shared >= MIN_DENSITY * words as f32

@@ -73,10 +73,18 @@ fn groups<'a>(corpus: &Corpus, practices: &'a [Practice]) -> Vec<Group<'a>> {
             .for_each(|&verb| by_verb.entry((verb, practice.negated)).or_default().push(practice));
     }
     let all = practices.len() as f32 + UNSEEN_SENTENCES;
-    let group = |sentences: &[&'a Practice]| {
-        let members = Some(appliers(corpus, sentences)).filter(|members| members.len() >= MIN_TOPICS)?;
+    let group = |verb: Stem, sentences: &[&'a Practice]| {
+        let mut members = Some(appliers(corpus, sentences)).filter(|members| members.len() >= MIN_TOPICS)?;
         let mut core = members[0].plain.clone();
         core.retain(|stem| members.iter().all(|member| member.plain.contains(stem)));
+        // A passive puts one word of a practice before its verb. More than that is what the sentence is about.
+        members.retain(|member| {
+            member.plain.iter().take_while(|&&stem| stem != verb).filter(|stem| core.contains(stem)).count()
+                <= 1
+        });
+        if members.len() < MIN_TOPICS {
+            return None;
+        }
         let surprise = core.iter().map(|stem| (all / spread[stem]).ln()).sum::<f32>() / all.ln();
         let words: usize = members.iter().map(|member| member.stems.len()).sum();
         let share = (core.len() * members.len()) as f32 / words as f32;
@@ -94,10 +102,10 @@ fn groups<'a>(corpus: &Corpus, practices: &'a [Practice]) -> Vec<Group<'a>> {
     for ((verb, _), sentences) in by_verb {
         for (second, sharing) in sharing_a_stem(&sentences, &[verb]).filter(|(_, s)| s.len() <= MAX_SENTENCES)
         {
-            groups.extend(group(&sharing));
+            groups.extend(group(verb, &sharing));
             let narrower = sharing_a_stem(&sharing, &[verb, second]);
             let narrower = narrower.filter(|(third, fewer)| *third > second && fewer.len() < sharing.len());
-            groups.extend(narrower.filter_map(|(_, fewer)| group(&fewer)));
+            groups.extend(narrower.filter_map(|(_, fewer)| group(verb, &fewer)));
         }
     }
     groups
@@ -259,6 +267,17 @@ mod tests {
              kiln/a  2026-03-04  Update this page whenever the owner of the billing service changes.
              kiln/b  2026-03-05  Update this page whenever the owner of the search service changes.
              kiln/c  2026-03-06  Update this page whenever the owner of the mail service changes.",
+            "no findings",
+        );
+    }
+
+    #[test]
+    fn the_same_words_in_any_order_are_a_subject() {
+        check(
+            detect,
+            "kiln/cart  2026-03-01  Keep money in whole cents and round only for display.
+             kiln/report  2026-03-02  The cents match the bank if money is rounded half up.
+             kiln/scale  2026-03-03  Round the money down to a cent for loose goods.",
             "no findings",
         );
     }

@@ -10,7 +10,7 @@ pub struct Practice {
     pub range: Range<usize>,
     /// Its distinct content stems, in order of number.
     pub stems: Vec<Stem>,
-    /// Those of them that are plain words. A name, a path or code is a subject, and no part of a practice.
+    /// Those that are plain words, as they come. A name, a path or code is a subject, and not a practice.
     pub plain: Vec<Stem>,
     /// Those that say how: its verbs, and a means such as "with a checksum".
     pub verbs: Vec<Stem>,
@@ -55,7 +55,7 @@ fn practice(note: usize, text: &str, sentence: &Sentence, opening: bool) -> Opti
     let written = &text[range.clone()];
     let rule = first == label || tokens.iter().any(|token| token.is(text, "always never must we"));
     // A title such as "Merge conflict resolution" has none of the small words of a sentence.
-    let whole = tokens.iter().any(|token| matches!(token.word.class, Class::Determiner | Class::Preposition));
+    let whole = tokens.iter().any(|token| !matches!(token.word.class, Class::Content | Class::Number));
     let stems = grammar::stems(tokens);
     if !(whole && (rule || (opening && written.ends_with('.'))) && WORDS.contains(&stems.len()))
         || !sentence.is_prose(text)
@@ -65,9 +65,10 @@ fn practice(note: usize, text: &str, sentence: &Sentence, opening: bool) -> Opti
     {
         return None;
     }
-    let plain: Vec<Token> =
-        (label..all.len()).filter(|&at| is_plain(text, sentence, at)).map(|at| all[at]).collect();
-    let plain = grammar::stems(&plain);
+    let mut plain: Vec<Stem> = Vec::new();
+    for at in (label..all.len()).filter(|&at| all[at].is_content() && is_plain(text, sentence, at)) {
+        plain.extend(Some(all[at].word.stem).filter(|stem| !plain.contains(stem)));
+    }
     let means = (label + 1..all.len()).filter(|&at| all[at - 1].is(text, MEANS) && !all[at].is(text, "the"));
     let means =
         means.filter_map(|at| all[at..].iter().take(2).position(Token::is_content).map(|skip| at + skip));
