@@ -85,7 +85,7 @@ fn is_whole(history: &History, phrase: &Phrase, spots: &[Spot]) -> bool {
     let always = |beside: Vec<Option<Token>>| {
         let stem = |token: &Option<Token>| token.map(|token| token.word.stem);
         beside.iter().all(|token| stem(token) == stem(&beside[0]))
-            && beside.iter().flatten().any(|token| token.word.form == Form::Base)
+            && beside.iter().flatten().any(|token| token.word.form == Form::Base || words(phrase).len() == 1)
     };
     let part = words(phrase).len() < MAX_WORDS
         && (always(places().map(left).collect()) || always(places().map(right).collect()));
