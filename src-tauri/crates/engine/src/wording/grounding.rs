@@ -77,11 +77,25 @@ impl Ground {
         let plain = name.chars().all(|c| c.is_alphanumeric() || " -".contains(c));
         require(plain && all <= LONGEST_NAME_WORDS && !terms.is_empty(), Rejection::Malformed)?;
         require(!is_repetitive(name, 1), Rejection::Repetitive)?;
-        let holders = |term| self.notes.iter().filter(|note| note.contains(term)).count();
-        require(terms.iter().all(|term| holders(term) > 0), Rejection::Invented)?;
-        let shared = terms.iter().all(|term| 2 * holders(term) >= self.notes.len());
+        require(terms.iter().all(|term| self.holders(term) > 0), Rejection::Invented)?;
+        let shared = terms.iter().all(|term| 2 * self.holders(term) >= self.notes.len());
         let telling = terms.iter().any(|term| !self.topics.contains(term) && !is_plain(term));
         require(shared && telling && terms.len() >= all, Rejection::Ungrounded).map(|()| name)
+    }
+
+    /// A sentence that holds for most of the notes, and is mostly about what they have in common.
+    pub fn practice(&self, text: &str) -> Result<String, Rejection> {
+        let sentence = self.sentence(text, (self.notes.len() / 2 + 1).max(2))?;
+        let terms = telling_terms(text);
+        let shared = terms.iter().filter(|term| self.holders(term) >= 2).count();
+        require(2 * shared > terms.len(), Rejection::Ungrounded).map(|()| sentence)
+    }
+
+    /// A sentence that draws on several notes, but on only one in each clause, so it joins no two facts.
+    pub fn summary(&self, text: &str) -> Result<String, Rejection> {
+        let sentence = self.sentence(text, 2)?;
+        require(clauses(text).all(|clause| self.is_in_one_note(&clause)), Rejection::Distorted)
+            .map(|()| sentence)
     }
 
     /// The sentence with its full stop, if it draws on at least `fewest_notes` notes and on nothing else.
@@ -102,9 +116,9 @@ impl Ground {
             Rejection::Invented,
         )?;
 
-        let telling: FxHashSet<&String> = terms.iter().filter(|term| !is_plain(term)).collect();
+        let telling = telling_terms(text);
         let drawn_on =
-            self.notes.iter().filter(|note| telling.iter().filter(|term| note.contains(**term)).count() >= 2);
+            self.notes.iter().filter(|note| telling.iter().filter(|term| note.contains(*term)).count() >= 2);
         let mostly_theirs = 3 * terms.iter().filter(in_notes).count() >= 2 * terms.len();
         require(mostly_theirs && drawn_on.count() >= fewest_notes, Rejection::Ungrounded)?;
 
@@ -124,7 +138,6 @@ impl Ground {
 
     /// Whether one note says all that the clause says around each of its numbers.
     fn keeps_numbers(&self, clause: &str) -> bool {
-        let telling: Vec<String> = terms(clause).into_iter().filter(|term| !is_plain(term)).collect();
         let all: Vec<&str> = tokens(clause).collect();
         all.iter().enumerate().filter(|(_, token)| is_number(token)).all(|(at, number)| {
             let beside = terms(&all[at.saturating_sub(1)..all.len().min(at + 2)].join(" "));
@@ -132,11 +145,19 @@ impl Ground {
                 |source: &Clause| beside.iter().all(|term| is_plain(term) || source.terms.contains(term));
             let number = number.to_lowercase();
             self.clauses.iter().any(|source| source.tokens.contains(&number) && with_it(source))
-                && self
-                    .notes
-                    .iter()
-                    .any(|note| telling.iter().all(|t| note.contains(t) || self.topics.contains(t)))
+                && self.is_in_one_note(clause)
         })
+    }
+
+    fn is_in_one_note(&self, clause: &str) -> bool {
+        let terms = telling_terms(clause);
+        self.notes
+            .iter()
+            .any(|note| terms.iter().all(|term| note.contains(term) || self.topics.contains(term)))
+    }
+
+    fn holders(&self, term: &str) -> usize {
+        self.notes.iter().filter(|note| note.contains(term)).count()
     }
 }
 
@@ -149,6 +170,10 @@ impl Clause {
             negated: words(text).any(|(_, word)| is_negation(word)),
         }
     }
+}
+
+fn telling_terms(text: &str) -> FxHashSet<String> {
+    terms(text).into_iter().filter(|term| !is_plain(term)).collect()
 }
 
 fn require(holds: bool, otherwise: Rejection) -> Result<(), Rejection> {
@@ -261,6 +286,22 @@ mod tests {
         ] {
             assert_eq!(ground().sentence(text, 1), Err(reason), "{text}");
         }
+    }
+
+    #[test]
+    fn a_practice_is_more_than_one_note_repeated() {
+        assert!(ground().practice("Always run migrations in a transaction.").is_ok());
+        let copy = "Migrations run inside a transaction, with a timeout of 30 seconds.";
+        assert_eq!(ground().practice(copy), Err(Ungrounded));
+    }
+
+    #[test]
+    fn a_summary_does_not_cross_two_facts() {
+        assert!(
+            ground().summary("Migrations run inside a transaction, and backups are kept 14 days.").is_ok()
+        );
+        let crossed = "Migrations run inside a transaction, and backups are wrapped in Postgres.";
+        assert_eq!(ground().summary(crossed), Err(Distorted));
     }
 
     #[test]

@@ -34,10 +34,9 @@ enum Form<'a> {
     Comparison(Plain<'a>, [&'a str; 2]),
 }
 
-/// The detector's entry. The model rewords its first line, and the lines below remain as evidence.
+/// The detector's entry: a claim on its first line, and quotes from the notes below it.
 struct Plain<'a> {
-    /// Such as `pattern: `, from which helix takes a tag.
-    lead_in: &'a str,
+    claim: &'a str,
     below: &'a str,
 }
 
@@ -100,11 +99,8 @@ impl<'a> Task<'a> {
         let notes = &self.finding.notes;
         match &self.form {
             Form::Theme => Ground::of(notes).name(field("subject")?).map(slug),
-            Form::Pattern(plain) => {
-                let most = (notes.len().min(MOST_NOTES) / 2 + 1).max(2);
-                Ok(plain.reworded(&Ground::of(notes).sentence(field("practice")?, most)?))
-            }
-            Form::Digest(plain) => Ok(plain.reworded(&Ground::of(notes).sentence(field("summary")?, 2)?)),
+            Form::Pattern(plain) => Ok(plain.reworded(&Ground::of(notes).practice(field("practice")?)?)),
+            Form::Digest(plain) => Ok(plain.reworded(&Ground::of(notes).summary(field("summary")?)?)),
             Form::Comparison(plain, [first, second]) => {
                 // Each half rests on its own project's notes, so the two cannot be swapped.
                 let half = |project, key| Ground::of(self.notes_of(project)).sentence(field(key)?, 1);
@@ -113,7 +109,7 @@ impl<'a> Task<'a> {
                     return Err(Rejection::Repetitive);
                 }
                 let [first, second] = [first, second].map(|project| shorten(project, 40));
-                Ok(plain.reworded(&format!("In {first}: {one} In {second}: {other}")))
+                Ok(format!("{}\nIn {first}: {one}\nIn {second}: {other}", plain.claim))
             }
         }
     }
@@ -148,13 +144,14 @@ impl<'a> Task<'a> {
 impl<'a> Plain<'a> {
     fn of(finding: &'a Finding) -> Option<Self> {
         let field = finding.actions.last()?.field.as_ref().filter(|field| field.kind == FieldKind::Text)?;
-        let (first, below) = field.value.split_at(field.value.find('\n').unwrap_or(field.value.len()));
-        let lead_in = first.split_inclusive(' ').next().filter(|word| word.ends_with(": "));
-        Some(Self { lead_in: lead_in.unwrap_or_default(), below })
+        let (claim, below) = field.value.split_at(field.value.find('\n').unwrap_or(field.value.len()));
+        Some(Self { claim, below })
     }
 
-    fn reworded(&self, line: &str) -> String {
-        [self.lead_in, line, self.below].concat()
+    /// With another claim after the same lead-in, such as `pattern: `, from which helix takes a tag.
+    fn reworded(&self, claim: &str) -> String {
+        let lead_in = self.claim.split_inclusive(' ').next().filter(|word| word.ends_with(": "));
+        [lead_in.unwrap_or_default(), claim, self.below].concat()
     }
 }
 
@@ -238,14 +235,17 @@ pub mod tests {
     fn a_comparison_cannot_swap_the_projects() {
         let finding = finding(
             Kind::CrossProject,
-            "ferry and mill limit requests differently.",
+            "Two ways to limit requests.\nIn ferry: a quote.\nIn mill: a quote.",
             "ferry/limits  2026-03-01  Requests are limited with a token bucket in memory.
              mill/limits  2026-03-02  Requests are limited with a sliding window in Redis.",
         );
         let (bucket, window) = ("Limits requests with a token bucket", "Uses a sliding window in Redis");
         let answer =
             |first, second| accept(&finding, &format!(r#"{{"first": "{first}", "second": "{second}"}}"#));
-        assert_eq!(answer(bucket, window).unwrap(), format!("In ferry: {bucket}. In mill: {window}."));
+        assert_eq!(
+            answer(bucket, window).unwrap(),
+            format!("Two ways to limit requests.\nIn ferry: {bucket}.\nIn mill: {window}.")
+        );
         assert_eq!(answer(window, bucket), Err(Rejection::Invented));
     }
 
