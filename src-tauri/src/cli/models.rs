@@ -3,11 +3,15 @@
 use std::cell::RefCell;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use helix_bg_engine::config::ModelSettings;
+use anyhow::{Result, bail};
+use helix_bg_engine::cache::Cache;
+use helix_bg_engine::config::{Config, ModelSettings};
+use helix_bg_engine::model::Embedder;
+use helix_bg_engine::similarity::Vectors;
 use helix_bg_models::{Download, ModelState, ModelStatus};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
+use super::sources::SourceFlags;
 use super::{Context, output};
 
 #[derive(clap::Args)]
@@ -24,13 +28,18 @@ enum Command {
         #[arg(long)]
         llm: bool,
     },
+    /// For the benchmark: embed the notes with no cache, and print each passage and vector as a JSON line
+    #[command(hide = true)]
+    Embed(SourceFlags),
 }
 
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
-    let settings = ModelSettings::default();
-    if let Some(Command::Fetch { llm }) = args.command {
-        fetch(context, llm)?;
+    match args.command {
+        Some(Command::Embed(sources)) => return embed(&sources, context),
+        Some(Command::Fetch { llm }) => fetch(context, llm)?,
+        None => {}
     }
+    let settings = Config::load(&context.dirs.config())?.models;
     let models = helix_bg_models::status(&context.dirs, &settings);
     if context.json {
         output::print_json(&serde_json::json!({ "folder": context.dirs.models, "models": models }))?;
@@ -65,6 +74,29 @@ fn fetch(context: &Context, generative: bool) -> Result<()> {
     });
     bar.finish_and_clear();
     fetched
+}
+
+fn embed(sources: &SourceFlags, context: &Context) -> Result<ExitCode> {
+    let notes = context.api()?.library(&sources.scope()?)?.notes;
+    let models = helix_bg_models::open(&context.dirs, &ModelSettings::default());
+    let Some(embedder) = models.embedder else { bail!("no embedding model is ready: see `helix-bg models`") };
+    let vectors = Vectors::embed(&notes, &mut Printing(embedder), &Cache::in_memory(), &|_| {});
+    vectors.problems.iter().for_each(output::message);
+    Ok(if vectors.is_complete() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+struct Printing(Box<dyn Embedder>);
+
+impl Embedder for Printing {
+    fn key(&self) -> String {
+        self.0.key()
+    }
+
+    fn embed(&mut self, passage: &str) -> Result<Vec<f32>> {
+        let vector = self.0.embed(passage)?;
+        output::print(serde_json::json!({ "passage": passage, "vector": vector }));
+        Ok(vector)
+    }
 }
 
 fn describe(model: &ModelStatus) -> String {
