@@ -80,7 +80,9 @@ class MiniLm(Graph):
     def look_up(self, table: str, rows: str) -> str:
         name = f"embeddings.{table}_embeddings.weight"
         found = self.op("Gather", self.weight(f"{name}_quantized"), rows)
-        return self.op("DequantizeLinear", found, self.weight(f"{name}_scale"), self.weight(f"{name}_zero_point"))
+        return self.op(
+            "DequantizeLinear", found, self.weight(f"{name}_scale"), self.weight(f"{name}_zero_point")
+        )
 
 
 def sentence_vector(g: MiniLm) -> str:
