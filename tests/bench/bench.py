@@ -189,7 +189,9 @@ def beside_peer(product: Product, base: Scan) -> None:
     show_ratios("fastembed and NumPy", Cost(*defaults["whole"]), base.cost)
     judging = base.stats["judging_cpu_seconds"]
     rest = base.cpu_less_judging - ours.cost.cpu
-    say(f"  CPU time: {ours.cost.cpu:.1f} s on passages, {judging:.1f} s judging, {rest:.1f} s the rest")
+    say(
+        f"  CPU time: {ours.cost.cpu:.1f} s on passages, {judging:.1f} s judging, about {rest:.0f} s the rest"
+    )
     arithmetic_limit(tokens, ours.cost.cpu, product.home / "peak")
 
 
