@@ -16,8 +16,8 @@ const MOST: usize = 5;
 const MOST_READ: usize = 40;
 const NEAREST: usize = 2;
 /// Authors' own links have a median cosine of 0.67. Above 0.9, a pair is nearly always a copy.
-const MEANING: std::ops::Range<f32> = 0.55..0.9;
-const WORDS: std::ops::Range<f32> = 0.15..0.7;
+const MEANING: std::ops::Range<f32> = 0.45..0.9;
+const WORDS: std::ops::Range<f32> = 0.18..0.7;
 /// How far the pair's score must stand above each note's usual neighbours.
 const LEAST_MARGIN: f32 = 0.15;
 /// Two sentences that share this much of the shorter one's terms make a statement about the same thing.
@@ -27,7 +27,7 @@ const MOST_RESTATED: f32 = 0.3;
 /// Two notes of at most this many sentences are judged whatever words they share.
 const FEW_SENTENCES: usize = 2;
 const MOST_SENTENCES: usize = 200;
-const SURE: f32 = 0.9;
+const LIKELY: f32 = 0.75;
 const SHARED_WORDS: usize = 3;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
@@ -118,7 +118,7 @@ fn make_one_statement(corpus: &Corpus, a: usize, b: usize) -> bool {
     closest.iter().filter(|pair| is_short || pair.0 >= RESTATED).take(FEW_SENTENCES).any(|&(_, x, y)| {
         [(x, y), (y, x)].into_iter().any(|(premise, hypothesis)| {
             let verdict = corpus.oracle.verdict(premise, hypothesis);
-            verdict.is_some_and(|v| v.contradiction >= SURE || (is_short && v.entailment >= SURE))
+            verdict.is_some_and(|v| v.contradiction >= LIKELY || (is_short && v.entailment >= LIKELY))
         })
     })
 }

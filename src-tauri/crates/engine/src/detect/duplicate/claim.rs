@@ -1,24 +1,36 @@
 //! What a note says, with what does not matter taken out: case, markup, articles and inflection.
 
-use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text::words;
 
 /// Words that add nothing to a statement, in English and among the particles of Chinese and Japanese.
-const FILLERS: &str = "a an the is are be do does that please also just 的 了 吧 呢 啊 呀 请 請 ね よ";
-const NEGATIONS: &str = "no not never none nothing nobody neither nor cannot without avoid except unless";
+const FILLERS: &[&str] = &[
+    "a", "an", "the", "is", "are", "be", "do", "does", "that", "please", "also", "just", "的", "了", "吧",
+    "呢", "啊", "呀", "请", "請", "ね", "よ",
+];
+const NEGATIONS: &[&str] = &[
+    "no", "not", "never", "none", "nothing", "nobody", "neither", "nor", "cannot", "without", "avoid",
+    "except", "unless",
+];
 /// Words that give the next word its role, so that "from a to b" is not "from b to a".
 const RELATIONS: &str = "from to into before after over than instead not for with on in by above below";
-const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty \
-    fifty sixty hundred thousand million once twice half first second third last";
+static NUMBERS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let numbers = "zero=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 \
+        twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90 hundred=100 \
+        thousand=1000 once=1 twice=2 first=1st third=3rd";
+    numbers.split(' ').filter_map(|number| number.split_once('=')).collect()
+});
 
 #[derive(Default)]
 pub struct Claim {
     pub sentences: Vec<Sentence>,
     /// Numbers, code and proper names, as spelled.
-    facts: BTreeSet<String>,
+    facts: FxHashSet<String>,
     /// Every word as spelled, and in lower case.
-    spellings: BTreeSet<String>,
+    spellings: FxHashSet<String>,
     negations: usize,
 }
 
@@ -94,7 +106,8 @@ impl Claim {
     fn read_prose(&mut self, line: &str) {
         let marker = line.split_once(' ').filter(|(first, _)| first.chars().all(|c| "#-*+>".contains(c)));
         // Any other line may continue a wrapped sentence.
-        if line.is_empty() || marker.is_some() || line.starts_with(|c: char| c == '|' || c.is_uppercase()) {
+        let opens = line.starts_with(|c: char| c == '|' || c == '*' || c.is_uppercase());
+        if line.is_empty() || marker.is_some() || opens {
             self.start_sentence();
         }
         for (i, span) in marker.map_or(line, |(_, rest)| rest).split('`').enumerate() {
@@ -105,6 +118,9 @@ impl Claim {
                     self.read_chunk(chunk);
                 }
             }
+        }
+        if line.starts_with('#') || line.ends_with(':') {
+            self.start_sentence();
         }
     }
 
@@ -132,14 +148,17 @@ impl Claim {
             return;
         }
         let lower = word.to_lowercase().replace('’', "'");
+        if let Some(digits) = NUMBERS.get(lower.as_str()).filter(|_| !is_code) {
+            return self.read_word(digits, false);
+        }
         let opens = self.sentences.last().is_none_or(|sentence| sentence.words.is_empty());
         let is_plain = word.starts_with(char::is_alphabetic)
             && lower.chars().all(|c| c.is_alphabetic() || c == '\'' || c == '-');
         let is_name = word.chars().skip(usize::from(opens)).any(char::is_uppercase);
-        let is_negation = lower.ends_with("n't") || listed(NEGATIONS, &lower);
+        let is_negation = lower.ends_with("n't") || NEGATIONS.contains(&lower.as_str());
         if is_code || !is_plain {
             self.facts.insert(word.to_owned());
-        } else if (is_name && !is_negation && word != "I") || listed(NUMBERS, &lower) {
+        } else if is_name && !is_negation && word != "I" {
             self.facts.insert(lower.clone());
         }
         self.negations += usize::from(is_negation);
@@ -148,7 +167,7 @@ impl Claim {
             "don't" | "doesn't" | "isn't" | "aren't" => self.push("not".to_owned()),
             "every" => self.push("each".to_owned()),
             "only" if !opens => self.sentences.last_mut().into_iter().for_each(|sentence| sentence.only += 1),
-            _ if listed(FILLERS, &lower) && !is_code && !is_name => {}
+            _ if FILLERS.contains(&lower.as_str()) && !is_code && !is_name => {}
             _ => self.push(without_plural(&lower).to_owned()),
         }
         self.spellings.extend([word.to_owned(), lower]);
@@ -168,10 +187,6 @@ impl Claim {
     }
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
-
 fn after<'a>(words: &[&'a str], relation: &str) -> Option<&'a str> {
     words.windows(2).find(|pair| pair[0] == relation).map(|pair| pair[1])
 }
@@ -185,8 +200,8 @@ fn without_plural(word: &str) -> &str {
 fn without_punctuation(chunk: &str) -> &str {
     let word = chunk.trim_start_matches(['(', '"', '“', '\'', '‘']);
     let word = word.trim_end_matches(['.', ',', ';', ':', '!', ')', '"', '”', '\'', '’']);
-    let emphasised = word.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
-    let word = emphasised.map_or(word, |inner| inner.trim_matches('*'));
     let word = word.trim_start_matches("**").trim_end_matches("**").trim_end_matches([':', '.']);
-    if matches!(word, "—" | "–") { "" } else { word }
+    let emphasised = word.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
+    let word = emphasised.unwrap_or(word);
+    if matches!(word, "—" | "–" | "---") { "" } else { word }
 }

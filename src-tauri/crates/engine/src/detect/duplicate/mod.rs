@@ -4,29 +4,41 @@
 //! that only a retired note says. Twins in two projects are left alone, as each project needs its own.
 
 mod claim;
+mod outline;
+mod retire;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::corpus::Corpus;
-use crate::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Revision};
+use crate::finding::Draft;
 use crate::note::{Note, Place};
 use crate::source::SourceKind;
-use crate::text::{count, headline, secrets};
+use crate::text::{secrets, sentences};
 use claim::Claim;
+use outline::Outline;
+use retire::draft;
 
 /// A pair below both of these is not worth reading closely.
 const LEAST_WORDS: f32 = 0.5;
-const LEAST_MEANING: f32 = 0.75;
+const LEAST_MEANING: f32 = 0.7;
+/// A long note is a duplicate only sentence for sentence, so it needs most of the other's words.
+const LEAST_WORDS_IF_LONG: f32 = 0.7;
+/// A larger group is reached through its members' neighbours.
+const NEAREST: usize = 6;
+/// Bounds the memory for notes that have been read closely, about 20 KB each.
+const MOST_CLAIMS: usize = 2000;
 /// A note that is less than this share of a longer one is a point of its own, and no copy.
 const LEAST_SHARE: f32 = 0.6;
 /// Under another heading, a note with fewer words may be about something else: "Run `make`".
 const SELF_CONTAINED_WORDS: usize = 8;
+/// A body of fewer words takes its meaning from its title.
+const SHORTEST_DOCUMENT: usize = 25;
 /// The inference model was trained on single sentences, and overlooks differences in longer texts.
 const LONGEST_PARAPHRASE: usize = 320;
 const ENTAILED: f32 = 0.85;
@@ -42,6 +54,8 @@ enum Likeness {
     Exact,
     Reworded,
     Contained,
+    /// Contained but for its title and its closing list of links.
+    Refiled,
     Paraphrased,
 }
 
@@ -52,7 +66,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     corpus.written().for_each(|(i, _)| same_letters.entry(letters[i]).or_default().push(i));
     let near = |note: usize| {
         let related = corpus.similarity.related_in_project(note).iter().map(|near| near.note);
-        related.take_while(move |&other| is_close(corpus, note, other))
+        related.take(NEAREST).filter(move |&other| is_close(corpus, note, other))
     };
 
     let mut order: Vec<usize> = corpus.written().map(|(i, _)| i).collect();
@@ -97,6 +111,9 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
 
 fn is_close(corpus: &Corpus, a: usize, b: usize) -> bool {
     let similarity = corpus.similarity;
+    if corpus.notes[a].text.len().min(corpus.notes[b].text.len()) > LONGEST_PARAPHRASE {
+        return similarity.words(a, b) >= LEAST_WORDS_IF_LONG;
+    }
     similarity.meaning(a, b).is_some_and(|meaning| meaning >= LEAST_MEANING)
         || similarity.words(a, b) >= LEAST_WORDS
 }
@@ -110,21 +127,25 @@ fn letters(note: &Note) -> u64 {
     hasher.finish()
 }
 
-/// Compares notes closely, reading each at most once.
+/// Compares notes closely.
 struct Reader<'a> {
     corpus: &'a Corpus<'a>,
-    claims: Vec<OnceCell<Claim>>,
+    claims: RefCell<FxHashMap<usize, Rc<Claim>>>,
     pairs_left: Cell<usize>,
 }
 
 impl<'a> Reader<'a> {
     fn new(corpus: &'a Corpus<'a>) -> Self {
-        let claims = corpus.notes.iter().map(|_| OnceCell::new()).collect();
+        let claims = RefCell::default();
         Self { corpus, claims, pairs_left: Cell::new(JUDGED_PAIRS + corpus.notes.len() / NOTES_PER_PAIR) }
     }
 
-    fn claim(&self, note: usize) -> &Claim {
-        self.claims[note].get_or_init(|| Claim::of(&self.corpus.notes[note].text))
+    fn claim(&self, note: usize) -> Rc<Claim> {
+        let mut claims = self.claims.borrow_mut();
+        if claims.len() >= MOST_CLAIMS {
+            claims.clear();
+        }
+        claims.entry(note).or_insert_with(|| Rc::new(Claim::of(&self.corpus.notes[note].text))).clone()
     }
 
     /// `None` if retiring `other` would lose something that `kept` does not say.
@@ -133,21 +154,35 @@ impl<'a> Reader<'a> {
         if !may_stand_in(a, b) {
             return None;
         }
-        let (stays, goes) = (self.claim(kept), self.claim(other));
+        let (stays, goes) = (&*self.claim(kept), &*self.claim(other));
         let size = goes.words().count();
         let same_context = a.headings == b.headings || a.headings.is_empty() || b.headings.is_empty();
         if size == 0 || (!same_context && size < SELF_CONTAINED_WORDS) {
             None
         } else if a.text.trim() == b.text.trim() {
             Some(Likeness::Exact)
-        } else if stays.sentences.len() > goes.sentences.len() && stays.contains(goes) {
-            (size as f32 >= LEAST_SHARE * stays.words().count() as f32).then_some(Likeness::Contained)
+        } else if stays.sentences.len() > goes.sentences.len() && is_mostly(stays, goes) {
+            Some(Likeness::Contained)
+        } else if stays.sentences != goes.sentences && self.is_refiled(kept, other) {
+            Some(Likeness::Refiled)
         } else if !stays.agrees_with(goes) {
             None
         } else if stays.sentences == goes.sentences {
             Some(Likeness::Reworded)
         } else {
             self.is_paraphrase(kept, other).then_some(Likeness::Paraphrased)
+        }
+    }
+
+    fn is_refiled(&self, kept: usize, other: usize) -> bool {
+        let (a, b) = (&self.corpus.notes[kept], &self.corpus.notes[other]);
+        let (Some(stays), Some(goes)) = (Outline::of(&a.text), Outline::of(&b.text)) else { return false };
+        // A relative link would lead nowhere from another folder.
+        let links_carry =
+            goes.links.is_empty() || path(a).and_then(Path::parent) == path(b).and_then(Path::parent);
+        links_carry && goes.title.is_subset(&stays.title) && {
+            let body = Claim::of(goes.body);
+            body.words().count() >= SHORTEST_DOCUMENT && is_mostly(&Claim::of(stays.body), &body)
         }
     }
 
@@ -159,10 +194,29 @@ impl<'a> Reader<'a> {
         }
         self.pairs_left.set(self.pairs_left.get() - 1);
         let [a, b] = texts.map(secrets::mask);
+        // Sentences that both have would drown out a difference in the rest.
+        let (a, b) = (own_sentences(&a, &b), own_sentences(&b, &a));
         let entails =
             |a, b| self.corpus.oracle.verdict(a, b).is_some_and(|verdict| verdict.entailment >= ENTAILED);
-        entails(&a, &b) && entails(&b, &a)
+        !a.is_empty() && !b.is_empty() && entails(&a, &b) && entails(&b, &a)
     }
+}
+
+/// The text without the sentences that `other` has too.
+fn own_sentences(text: &str, other: &str) -> String {
+    let shared: Vec<&str> = sentences::sentences(other).into_iter().map(|range| &other[range]).collect();
+    let mut own = text.to_owned();
+    for range in
+        sentences::sentences(text).into_iter().rev().filter(|range| shared.contains(&&text[range.clone()]))
+    {
+        own.replace_range(range, "");
+    }
+    own.trim().to_owned()
+}
+
+/// Whether `part` is in `whole`, and makes up most of it.
+fn is_mostly(whole: &Claim, part: &Claim) -> bool {
+    whole.contains(part) && part.words().count() as f32 >= LEAST_SHARE * whole.words().count() as f32
 }
 
 /// Whether whoever would have read `other` gets as much from `kept`, if their texts agree.
@@ -186,67 +240,6 @@ fn path(note: &Note) -> Option<&Path> {
         Place::File { path, .. } => Some(path),
         Place::Log { .. } => None,
     }
-}
-
-fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) -> Option<Draft> {
-    let likeness = copies.iter().map(|&(_, likeness)| likeness).max()?;
-    let kept = &corpus.notes[kept];
-    let copies: Vec<&Note> = copies.iter().map(|&(note, _)| &corpus.notes[note]).collect();
-    let mut notes = [&copies[..], &[kept]].concat();
-    notes.sort_by_key(|note| note.created);
-    let (size, subject) = (count(notes.len(), "note"), headline(&kept.text, 60));
-    let (precision, name, verb, summary) = match likeness {
-        Likeness::Exact => (0.96, "exact", "are identical", "Their text is the same, letter for letter."),
-        Likeness::Reworded => {
-            (0.92, "reworded", "say the same", "They differ only in small words or punctuation.")
-        }
-        Likeness::Contained => {
-            (0.85, "contained", "say the same", "The longest has every sentence of the rest.")
-        }
-        Likeness::Paraphrased => {
-            (0.8, "paraphrased", "say the same", "The words differ, but no number, name or negation does.")
-        }
-    };
-    let same_place = copies.iter().all(|copy| copy.source == kept.source && copy.headings == kept.headings);
-    let label = match copies[..] {
-        [_] if likeness == Likeness::Contained => "Retire the shorter note".to_owned(),
-        [copy] if copy.created < kept.created => "Retire the older note".to_owned(),
-        [copy] if copy.created > kept.created => "Retire the newer note".to_owned(),
-        [_] => "Retire the copy".to_owned(),
-        _ => format!("Retire {} copies", copies.len()),
-    };
-    let key = Key::Cluster(kept.project.clone().unwrap_or_default());
-    let mut draft = Draft::new(Kind::Duplicate, key, format!("{size} {verb}: {subject}"), precision, &notes)
-        .summary(format!("{summary} One stays in {}, with the tags and links of all.", kept.topic))
-        .detail("likeness", name)
-        .detail("kept", kept.id.as_str())
-        .action(Action::new(label, retire(corpus, kept, &copies)));
-    if let [copy] = copies[..] {
-        draft = draft.evidence(Evidence::Pair);
-        if likeness != Likeness::Contained && may_stand_in(copy, kept) {
-            draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept])));
-        }
-    }
-    draft.bulk = likeness == Likeness::Exact
-        && same_place
-        && copies.iter().all(|copy| copy.cites.iter().all(|cite| kept.cites.contains(cite)));
-    let entry = Entry::insight(&kept.source, format!("Already noted {} times: {subject}", notes.len()));
-    Some(draft.action(Action::record("Record that it is repeated", [entry.linking([kept])])))
-}
-
-/// The note that stays takes over the tags and links that only the others have.
-fn retire(corpus: &Corpus, kept: &Note, copies: &[&Note]) -> Vec<Edit> {
-    let tags: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.tags).collect();
-    let mut links: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.links).collect();
-    for id in copies.iter().map(|copy| &copy.id).chain([&kept.id]).chain(&kept.links) {
-        links.remove(id);
-    }
-    let tags =
-        tags.into_iter().filter(|tag| !kept.tags.contains(tag)).map(|tag| Revision::Tag { tag: tag.clone() });
-    let linked = links.into_iter().filter_map(|id| corpus.notes.iter().find(|note| note.id == *id));
-    let revisions: Vec<Revision> = tags.chain(linked.map(Revision::link)).collect();
-    let revise = (!revisions.is_empty()).then(|| Edit::revise(kept, revisions));
-    copies.iter().map(|copy| Edit::retire(copy, Some(kept))).chain(revise).collect()
 }
 
 #[cfg(test)]

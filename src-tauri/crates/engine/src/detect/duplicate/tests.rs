@@ -1,4 +1,5 @@
 use super::*;
+use crate::finding::{Edit, Revision};
 use crate::fixture::{World, check, describe};
 use crate::model::Verdict;
 
@@ -27,6 +28,7 @@ fn many_copies_are_one_finding_that_keeps_the_newest() {
 fn small_words_and_markup_make_no_difference() {
     for (a, b) in [
         ("Bowls are fired on weekdays only.", "Bowls are only fired on weekdays"),
+        ("Let bowls dry for thirty hours.", "Let bowls dry for 30 hours."),
         ("Don't open the lid while hot!", "- **Do not** open the lid while hot."),
         ("Sweep the shelves after every firing.", "Sweep shelves after⏎each firing."),
         ("开窑之前先戴上手套", "开窑之前请先戴上手套。"),
@@ -72,12 +74,36 @@ fn a_paraphrase_needs_entailment_both_ways() {
 }
 
 #[test]
+fn shared_sentences_are_kept_from_the_model() {
+    let shared = "Its belt wears quickly under heavy load. Spares hang by the door.";
+    let mut world = pair(&format!("Oil the wheel. {shared}"), &format!("Oil the pugmill. {shared}"));
+    world.judge = |premise, _| premise.contains("Spares").then_some(AGREED);
+    assert!(world.run(detect).is_empty());
+}
+
+#[test]
 fn the_note_that_says_more_stays() {
     let text = "Vent the kiln before loading it. Brush the shelves with wash.";
     let drafts = pair(&format!("{text} Wear gloves."), text).run(detect);
     assert_eq!(retired(&drafts[0]), ["1"]);
     assert_eq!(drafts[0].actions.len(), 2);
     assert!(pair(&format!("{text} Wear gloves."), &format!("{text} Wear a mask.")).run(detect).is_empty());
+}
+
+#[test]
+fn a_document_filed_twice_keeps_the_links_of_both() {
+    let steps = "Stack the greenware loosely, rim to rim, leaving room around each element. Hold low heat \
+        overnight with its lid propped open. Close up next morning, then climb slowly until cone four bends.";
+    let first = format!("# Bisque firing⏎## Steps:⏎Wait.⏎## Method⏎{steps}⏎## Related⏎- [Cones](cones.md)");
+    let second =
+        format!("# Guide 7: bisque firing steps⏎Wait.⏎⏎**Method**:⏎{steps}⏎⏎Rated: useful⏎- [Wash](wash.md)");
+    let world = pair(&first, &second);
+    let drafts = world.run(detect);
+    let end = world.notes[1].text.len();
+    let added = Revision::Replace { range: end..end, with: "\n- [Cones](cones.md)".to_owned() };
+    assert_eq!(retired(&drafts[0]), ["0"]);
+    assert_eq!(drafts[0].actions[0].edits[1], Edit::revise(&world.notes[1], [added]));
+    assert!(pair(&first.replace("Bisque", "Raku"), &second).run(detect).is_empty());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use crate::corpus::Corpus;
 use crate::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, TopicSide};
-use crate::note::{Note, Place};
+use crate::note::Note;
 use crate::similarity::Group;
 use crate::text::count;
 
@@ -21,8 +21,8 @@ const SAME_SUBJECT: f32 = 0.66;
 const SAME_SUBJECT_WITH_A_HINT: f32 = 0.42;
 /// Chance moves the ratio of small topics more, so the bar rises by this over the root of the smaller size.
 const CHANCE: f32 = 0.2;
-/// Two topics with fewer notes each often follow one another by chance.
-const FEWEST_IN_SUCCESSION: usize = 6;
+/// Smaller topics follow one another by chance, and need their names as evidence.
+const SIZEABLE: usize = 6;
 /// The score of unrelated notes, for when the project has too few other notes to measure it.
 const USUAL_BACKGROUND: f32 = 0.04;
 /// A note bridges two topics when one of this many nearest notes is in the other.
@@ -97,15 +97,20 @@ fn alike(corpus: &Corpus, topics: &[Topic]) -> Vec<(f32, usize, usize, Reason)> 
         let pair = [&topics[a], &topics[b]];
         let [x, y] = pair.map(|topic| topic.first);
         let smaller = pair[0].notes.len().min(pair[1].notes.len());
-        let is_bridged = bridges.iter().all(|&notes| notes >= smaller.min(3).max(smaller / 4));
+        let is_bridged = bridges.iter().all(|&notes| notes >= smaller.min(2).max(smaller / 4));
         if !is_bridged || !may_merge(corpus, x, y) || names::are_kept_apart(&x.topic, &y.topic) {
             continue;
         }
-        let (reason, bar) = if names::resemble(&x.topic, &y.topic) {
+        let is_swallowed =
+            |a: &Topic, b: &Topic| names::is_catch_all(&a.first.topic) && a.notes.len() > b.notes.len();
+        let (reason, bar) = if smaller < SIZEABLE && names::resemble(&x.topic, &y.topic) {
             (Reason::LikeName, SAME_SUBJECT_WITH_A_HINT)
-        } else if smaller < 3 || are_sections_of_one_file(x, y) {
+        } else if smaller < 3
+            || is_swallowed(pair[1], pair[0])
+            || pair.iter().any(|t| is_one_document(corpus, t))
+        {
             continue;
-        } else if smaller >= FEWEST_IN_SUCCESSION && follow_one_another(corpus, pair) {
+        } else if smaller >= SIZEABLE && follow_one_another(corpus, pair) {
             (Reason::Succession, SAME_SUBJECT_WITH_A_HINT)
         } else {
             (Reason::Content, SAME_SUBJECT)
@@ -163,8 +168,12 @@ fn follow_one_another(corpus: &Corpus, pair: [&Topic; 2]) -> bool {
     !a.contains(&None) && !b.contains(&None) && (precedes(&a, &b) || precedes(&b, &a))
 }
 
-fn are_sections_of_one_file(a: &Note, b: &Note) -> bool {
-    matches!((&a.place, &b.place), (Place::File { path: a, .. }, Place::File { path: b, .. }) if a == b)
+/// Sections that were written in one go are a document, whose author chose what belongs in it.
+fn is_one_document(corpus: &Corpus, topic: &Topic) -> bool {
+    let notes = || topic.notes.iter().map(|&note| &corpus.notes[note]);
+    let sections = notes().filter(|note| !note.headings.is_empty() || note.text.starts_with("## ")).count();
+    let together = notes().filter(|note| note.created == topic.first.created).count();
+    2 * sections.min(together) > topic.notes.len()
 }
 
 fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason, precision: f32) -> Draft {
@@ -254,6 +263,16 @@ mod tests {
         ] {
             assert!(glazes(a, b).is_empty(), "{b}");
         }
+    }
+
+    #[test]
+    fn documents_are_not_merged() {
+        let section = |i: usize| {
+            format!("kiln/{}  2026-03-01  ## Part {i}⏎Sieve the glaze.\n", ["guide", "rules"][i % 2])
+        };
+        let sections: String = (0..8).map(section).collect();
+        check(detect, &sections, "no findings");
+        assert_eq!(World::new(&sections.replace("## ", "")).run(detect).len(), 1);
     }
 
     #[test]

@@ -3,8 +3,7 @@
 use crate::text::words;
 
 /// Names for whatever fits nowhere else.
-const CATCH_ALLS: &str =
-    "misc miscellaneous general other notes scratch inbox todo root memory memories default";
+const CATCH_ALLS: &str = "misc miscellaneous general other notes scratch inbox todo root memories default";
 /// A shorter word is often one letter away from another word: `test` and `rest`.
 const SHORTEST_MISSPELT: usize = 6;
 const SHORTEST_ABBREVIATION: usize = 3;

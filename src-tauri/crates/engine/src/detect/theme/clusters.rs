@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 
 use crate::similarity::{Similarity, TermId};
 
-/// The mean affinity at which two groups join. From 0.08 to 0.12 does equally well on real notes.
-pub const JOINED: f32 = 0.11;
+/// The mean affinity at which two groups join. From 0.07 to 0.11 does equally well on real notes.
+pub const JOINED: f32 = 0.08;
 /// How many older neighbours say how well a note's subject is already covered.
 const OLDER_NEIGHBOURS: usize = 10;
 /// Older notes that score below this are chance matches, and cover nothing.
 const UNCOVERED: f32 = 0.2;
 /// With few older notes there is little to measure, so every note counts as at least typically covered.
 const FEW_OLDER_NOTES: usize = 100;
-const TYPICALLY_COVERED: f32 = 0.27;
+const TYPICALLY_COVERED: f32 = 0.28;
+/// The lower quartile of affinity among unrelated notes. Any more is a style that all recent notes share.
+const UNRELATED: f32 = -0.06;
+/// Fewer recent notes may well be all on one subject.
+const FEWEST_FOR_STYLE: usize = 12;
 /// What sharing a term that has suddenly become common adds to the affinity of two notes.
 const BURST_BONUS: f32 = 0.1;
 /// The log-likelihood ratios between which a term's recent use goes from chance to a sure burst.
@@ -47,6 +51,11 @@ impl Affinity {
                 values[j * size + i] = values[i * size + j];
             }
         }
+        let mut sorted: Vec<f32> = (0..size).flat_map(|i| &values[i * size..i * size + i]).copied().collect();
+        sorted.sort_by(f32::total_cmp);
+        let style =
+            sorted.get(sorted.len() / 4).filter(|_| size >= FEWEST_FOR_STYLE).map_or(0.0, |q| q - UNRELATED);
+        values.iter_mut().for_each(|value| *value -= style.max(0.0));
         Self { size, values }
     }
 

@@ -23,12 +23,17 @@ const MOST_RECENT: usize = 50;
 const FEWEST_MEMBERS: usize = 4;
 const MOST: usize = 4;
 /// The share of all notes with the theme's word that must be members. Below it, the word is just common.
-const OWN_WORD: f32 = 0.08;
+const OWN_WORD: f32 = 0.07;
+/// The word's least mean weight in the members. In real themes it is 0.1 to 0.4; less is a passing mention.
+const LEAST_WEIGHT: f32 = 0.09;
+/// Linkage is greedy, so a named group takes any note that is close enough, and its word lowers that bar.
+const JOINS_BY_WORD: f32 = JOINED / 3.0;
 /// A word is so much the theme's at this share that any recent note which dwells on it may join.
 const TELLING_WORD: f32 = 0.2;
+const TELLING_WORDS: usize = 3;
 const DWELLS: f32 = 0.08;
-/// A group with this share in one topic does not cut across topics.
-const ONE_TOPIC: f32 = 0.75;
+/// A topic, a tag or a word that this share of a group has is common to the group.
+const MOST_MEMBERS: f32 = 0.75;
 /// In one topic, the share of its other notes that may use the theme's word.
 const STRANGE_WORD: f32 = 0.15;
 /// Two notes that score this high are one note twice, and count once.
@@ -85,17 +90,23 @@ fn gather(
     if core.len() + 1 < FEWEST_MEMBERS {
         return None;
     }
-    let terms = name::distinctive(corpus, &notes(&core));
-    let word = *terms.first()?;
-    let is_telling = share_of_users(corpus, recent, word) >= TELLING_WORD;
+    let mut telling = name::distinctive(corpus, &notes(&core));
+    let lead = *telling.first()?;
+    telling.truncate(TELLING_WORDS);
+    telling.retain(|&word| {
+        let is_shared =
+            word == lead || users(corpus, &notes(&core), word) as f32 >= MOST_MEMBERS * core.len() as f32;
+        is_shared && share_of_users(corpus, recent, word) >= TELLING_WORD
+    });
     let joins = |i: usize| {
-        is_telling
-            && corpus.similarity.terms.weight(recent[i], word) > DWELLS
-            && affinity.with(i, &core) > JOINED / 3.0
+        let dwells_on = |&word: &TermId| corpus.similarity.terms.weight(recent[i], word) > DWELLS;
+        affinity.with(i, &core) > if telling.iter().any(dwells_on) { JOINS_BY_WORD } else { JOINED }
     };
     let members: Vec<usize> = free.iter().copied().filter(|&i| core.contains(&i) || joins(i)).collect();
     let cohesion = members.iter().map(|&i| affinity.with(i, &members)).sum::<f32>() / members.len() as f32;
-    Some(Theme { strength: cohesion * (members.len() as f32).sqrt(), notes: notes(&members), terms })
+    let notes = notes(&members);
+    let terms = name::distinctive(corpus, &notes);
+    (!terms.is_empty()).then(|| Theme { strength: cohesion * (notes.len() as f32).sqrt(), notes, terms })
 }
 
 /// Whether it has enough notes, a word of its own, and more than one document behind it.
@@ -108,9 +119,11 @@ fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
     };
+    let weights = theme.notes.iter().map(|&note| corpus.similarity.terms.weight(note, theme.terms[0]));
     let is_new = |&(i, &note): &(usize, &usize)| !theme.notes[..i].iter().any(|&other| repeats(note, other));
-    theme.notes.iter().enumerate().filter(is_new).count() >= FEWEST_MEMBERS
+    theme.notes.iter().enumerate().filter(is_new).count() >= FEWEST_MEMBERS.max(theme.notes.len() * 2 / 3)
         && share_of_users(corpus, &theme.notes, theme.terms[0]) >= OWN_WORD
+        && weights.sum::<f32>() >= LEAST_WEIGHT * theme.notes.len() as f32
 }
 
 /// Whether a topic or a tag already stands for it. `all` is every note of its project.
@@ -123,8 +136,15 @@ fn is_covered(corpus: &Corpus, all: &[usize], theme: &Theme) -> bool {
         add(topics.entry(&note.topic).or_default());
         note.tags.iter().for_each(|tag| add(tags.entry(tag).or_default()));
     }
-    let names_it = |name: &str| words::terms(name).iter().any(|term| term == terms.name(word));
-    let holds_most = |members: &[usize]| members.len() as f32 >= ONE_TOPIC * theme.notes.len() as f32;
+    let project = words::terms(corpus.notes[all[0]].project.as_deref().unwrap_or_default());
+    let is_known =
+        |stem: &String| project.contains(stem) || terms.id(stem).is_some_and(|id| theme.terms.contains(&id));
+    // `frost-alarms` names a theme on frost only if the theme is about alarms too.
+    let names_it = |name: &str| {
+        let mut segments = name.split('/').map(words::terms);
+        segments.any(|stems| stems.iter().any(|stem| stem == terms.name(word)) && stems.iter().all(is_known))
+    };
+    let holds_most = |members: &[usize]| members.len() as f32 >= MOST_MEMBERS * theme.notes.len() as f32;
     let tagged = tags.iter().any(|(tag, [members, others])| {
         holds_most(members) && (names_it(tag) || others.len() <= members.len())
     });

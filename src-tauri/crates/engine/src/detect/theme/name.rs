@@ -4,31 +4,56 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::corpus::Corpus;
 use crate::similarity::TermId;
-use crate::text::{secrets, words};
+use crate::text::{headline, secrets, words};
 
 const FEWEST_USERS: usize = 3;
+const LONGEST_HEADLINE: usize = 120;
 
-/// The terms that at least half of the notes use, those that are heavy here and rare elsewhere first.
+/// The terms that at least half of the notes use as a word, best first: heavy here, rare elsewhere, and in
+/// the notes' first lines.
 pub fn distinctive(corpus: &Corpus, notes: &[usize]) -> Vec<TermId> {
     let terms = &corpus.similarity.terms;
-    let mut sums: BTreeMap<TermId, (usize, f32)> = BTreeMap::new();
-    for &(term, weight) in notes.iter().flat_map(|&note| terms.of(note)) {
-        let (users, sum) = sums.entry(term).or_default();
-        (*users, *sum) = (*users + 1, *sum + weight);
+    let mut uses: BTreeMap<TermId, Uses> = BTreeMap::new();
+    for &note in notes {
+        let text = &corpus.notes[note].text;
+        let (spelled, in_headline) = (free_standing(text), free_standing(&headline(text, LONGEST_HEADLINE)));
+        for &(term, weight) in terms.of(note) {
+            let uses = uses.entry(term).or_default();
+            uses.notes += 1;
+            uses.weight += weight;
+            uses.as_a_word += usize::from(spelled.contains(terms.name(term)));
+            uses.in_headline += usize::from(in_headline.contains(terms.name(term)));
+        }
     }
     let project = words::terms(corpus.notes[notes[0]].project.as_deref().unwrap_or_default());
-    let can_name = |name: &str| {
-        name.chars().filter(|c| c.is_alphabetic()).count() >= 2 && !project.iter().any(|word| word == name)
+    uses.retain(|&term, uses| {
+        let name = terms.name(term);
+        uses.as_a_word >= FEWEST_USERS.max(notes.len().div_ceil(2))
+            && name.chars().filter(|c| c.is_alphabetic()).count() >= 2
+            && !project.iter().any(|word| word == name)
+    });
+    let merit = |(term, uses): (TermId, Uses)| {
+        let own = uses.notes as f32 / terms.spread(term) as f32;
+        let merit = uses.weight * own.sqrt() * (1.0 + uses.in_headline as f32 / notes.len() as f32);
+        (own >= super::OWN_WORD, merit, term)
     };
-    let mut ranked: Vec<(f32, TermId)> = sums
-        .into_iter()
-        .filter(|&(term, (users, _))| {
-            users >= FEWEST_USERS && 2 * users >= notes.len() && can_name(terms.name(term))
-        })
-        .map(|(term, (users, sum))| (sum * (users as f32 / terms.spread(term) as f32).sqrt(), term))
-        .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    ranked.into_iter().map(|(_, term)| term).collect()
+    let mut ranked: Vec<(bool, f32, TermId)> = uses.into_iter().map(merit).collect();
+    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    ranked.into_iter().map(|(_, _, term)| term).collect()
+}
+
+#[derive(Default)]
+struct Uses {
+    notes: usize,
+    weight: f32,
+    as_a_word: usize,
+    in_headline: usize,
+}
+
+/// The terms of a text's words, less the tails of paths and file names such as `.py`.
+fn free_standing(text: &str) -> BTreeSet<String> {
+    let free = words::words(text).filter(|&(at, _)| !text[..at].ends_with(['.', '/', '-']));
+    free.map(|(_, word)| word).collect::<BTreeSet<_>>().into_iter().flat_map(words::terms).collect()
 }
 
 /// A term as the notes spell it: the two-word phrase that it mostly stands in, or else the word.
