@@ -75,7 +75,9 @@ def test_one_subject_under_two_topics_is_merged(bg):
 def test_a_link_is_neither_a_duplicate_nor_a_contradiction(bg):
     related = [
         Note("orchard/gateway", "The gateway's SIM card has a data cap of 50 MB a month."),
-        Note("orchard/firmware", "Firmware updates go over Wi-Fi, as one would use up the SIM card's data cap."),
+        Note(
+            "orchard/firmware", "Firmware updates go over Wi-Fi, as one would use up the SIM card's data cap."
+        ),
     ]
     bg.kb(
         *OTHERS,
@@ -94,9 +96,17 @@ def test_a_link_is_neither_a_duplicate_nor_a_contradiction(bg):
 def test_a_theme_is_named_and_gone_once_filed(bg):
     frost = [
         Note("orchard/sensors", "Probes raise a frost alarm below two degrees.", "2026-04-01T09:00"),
-        Note("orchard/water", "Sprinklers run all night in a frost, to coat the buds in ice.", "2026-04-02T09:00"),
-        Note("orchard/billing", "Insurance pays for frost damage only after the buds open.", "2026-04-03T09:00"),
-        Note("orchard/site", "The home page shows a banner on nights with a frost warning.", "2026-04-04T09:00"),
+        Note(
+            "orchard/water",
+            "Sprinklers run all night in a frost, to coat the buds in ice.",
+            "2026-04-02T09:00",
+        ),
+        Note(
+            "orchard/billing", "Insurance pays for frost damage only after the buds open.", "2026-04-03T09:00"
+        ),
+        Note(
+            "orchard/site", "The home page shows a banner on nights with a frost warning.", "2026-04-04T09:00"
+        ),
         Note("orchard/staff", "Two people are on call on frost nights in spring.", "2026-04-05T09:00"),
     ]
     bg.kb(*OTHERS, *frost)
