@@ -1,4 +1,4 @@
-"""Every action of every detector, on the demo: approve and it is not offered again; undo and nothing is changed."""
+"""Every action of every detector, on the demo: an approval is not offered again, and its undo is exact."""
 
 import shutil
 

@@ -46,9 +46,7 @@ def test_it_says_what_it_is_waiting_for(bg):
     bg.start("daemon")
     wait_for(lambda: "none were found" in activity(bg))
     bg.kb(*UNRELATED)
-    bg.configure(
-        "[schedule]\nquiet_minutes = 0\non_battery = true\nmin_battery_percent = 0\nmin_free_memory_mb = 99999999\n"
-    )
+    bg.configure(EAGER.replace("memory_mb = 0", "memory_mb = 99999999") + "quiet_minutes = 0\n")
     wait_for(lambda: activity(bg) == "Waiting for free memory")
     bg.configure("[schedule\n")
     wait_for(lambda: "config.toml: line 1" in activity(bg))

@@ -51,7 +51,7 @@ def test_a_power_cut_in_the_middle_of_the_append(bg, kept):
     at_sync = ["strace", "-o", os.devnull, "-P", log.path, "-e", "inject=fdatasync:signal=KILL"]
     bg.attempt("approve", finding, under=at_sync)
     os.truncate(log.path, length + kept if kept > 0 else log.path.stat().st_size + kept)
-    # The last 16 bytes are two deletes. A cut between records is finished, and one inside a record taken back.
+    # The last 16 bytes are two deletes. A cut between records is finished, and one inside taken back.
     assert status_of(bg, finding) == ("approved" if kept in (-16, -8) else "pending")
     if kept in (-16, -8):
         assert len(log.live()) == len(before) - 1

@@ -18,8 +18,8 @@ VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
 def install(fixture, bg):
     shutil.copytree(fixture / "home", bg.home, dirs_exist_ok=True)
     state = sqlite3.connect(bg.state / "state.db")
-    for table, column in [("notes", "source"), ("notes", "home"), ("findings", "draft"), ("findings", "notes"),
-                          ("operations", "parts"), ("memos", "value")]:  # fmt: skip
+    for place in "notes.source notes.home findings.draft findings.notes operations.parts memos.value".split():
+        table, column = place.split(".")
         state.execute(f"UPDATE {table} SET {column} = replace({column}, '@HOME@', ?)", [str(bg.home)])
     state.commit()
     state.close()

@@ -10,7 +10,9 @@ use helix_bg_engine::recall::Index;
 use helix_bg_engine::similarity::Vectors;
 
 /// With the model missing, it is `None`, and the problems say so.
-pub fn embedder(api: &Api) -> Result<(Option<Box<dyn Embedder>>, Vec<Problem>)> {
+type MaybeEmbedder = (Option<Box<dyn Embedder>>, Vec<Problem>);
+
+pub fn embedder(api: &Api) -> Result<MaybeEmbedder> {
     let models = helix_bg_models::open(&api.dirs, &api.config()?.models);
     let problems = if models.embedder.is_none() { models.problems } else { Vec::new() };
     Ok((models.embedder, problems))

@@ -50,11 +50,6 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Downloads what a pass needs and is missing, with progress on standard error.
-pub fn fetch_required(context: &Context) -> Result<()> {
-    fetch(context, false)
-}
-
 fn fetch(context: &Context, generative: bool) -> Result<()> {
     let style = ProgressStyle::with_template(
         "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",

@@ -86,7 +86,7 @@ fn first_layout(links: &[Link], notes: usize, random: &mut Random) -> Vec<Place>
         places = sums.iter().zip(weights).map(|(sum, weight)| sum.map(|x| x / weight)).collect();
     }
     // Ranks spread the notes evenly, where a few outliers would squeeze the rest into a dot.
-    for axis in 0..2 {
+    for axis in [0, 1] {
         let mut order: Vec<usize> = (0..notes).collect();
         order.sort_by(|&a, &b| places[a][axis].total_cmp(&places[b][axis]));
         for (rank, note) in order.into_iter().enumerate() {

@@ -18,12 +18,15 @@ const LARGEST_BYTES: u64 = 8 << 20;
 /// The low bits of an entry of [`Words`] hold a count.
 const COUNT_MASK: u32 = 63;
 
+/// A blob's id, and the language that it is read as.
+type BlobIn = (Rc<str>, Language);
+
 pub struct Blobs<'a> {
     git: &'a Git,
     cache: &'a Cache,
     objects: RefCell<Option<Objects>>,
     words: RefCell<FxHashMap<Rc<str>, Words>>,
-    outlines: RefCell<FxHashMap<(Rc<str>, Language), Rc<Outline>>>,
+    outlines: RefCell<FxHashMap<BlobIn, Rc<Outline>>>,
     /// How many reads have failed. An answer that met one is not to be trusted.
     failures: Cell<usize>,
 }

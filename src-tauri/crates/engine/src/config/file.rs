@@ -38,7 +38,8 @@ impl Config {
     fn parse(text: &str) -> Result<Self> {
         let config: Self = toml::from_str(text).map_err(|error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            let cause = error.message().trim().replace('\n', "; ").replace("expected f64", "expected a number");
+            let cause =
+                error.message().trim().replace('\n', "; ").replace("expected f64", "expected a number");
             // Text pasted from a web page brings these, and they look like spaces.
             match text.lines().nth(line - 1).is_some_and(|line| line.contains('\u{a0}')) {
                 true => anyhow!("line {line}: it has a no-break space (U+00A0); type a plain one"),

@@ -16,6 +16,8 @@ mod theme;
 
 use std::collections::{HashMap, HashSet};
 
+pub(crate) use contradiction::SUPERSEDED;
+
 use crate::corpus::Corpus;
 use crate::finding::{Draft, Kind};
 

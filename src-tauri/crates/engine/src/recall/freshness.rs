@@ -12,11 +12,10 @@ use super::card::Card;
 use super::quote::{inline, quoted};
 use crate::api::{Finding, Status};
 use crate::code::reference::OUTDATED;
+use crate::detect::SUPERSEDED;
 use crate::finding::Kind;
 use crate::note::NoteId;
 
-/// What an approval puts first in the note that loses a contradiction.
-const SUPERSEDED: &str = "SUPERSEDED";
 const LONGEST_NAME: usize = 80;
 const LONGEST_CLAIM: usize = 140;
 const REFERENCES_SHOWN: usize = 3;

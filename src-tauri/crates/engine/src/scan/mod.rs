@@ -124,8 +124,7 @@ pub fn scan(
     stored(&pass);
 
     if let Some(author) = models.author.as_deref_mut() {
-        let mut findings = api.findings(Some(Status::Pending))?;
-        findings.retain(|finding| finding.worded_by.is_none());
+        let findings = api.findings(Some(Status::Pending))?;
         let budget = Duration::from_secs(config.models.generative_seconds.into());
         pass.problems.extend(wording::word_findings(
             &findings,

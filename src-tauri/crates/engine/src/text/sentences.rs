@@ -25,8 +25,8 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// The byte ranges of code blocks and, with `inline`, of code spans.
 pub fn code(text: &str, inline: bool) -> Vec<Range<usize>> {
-    if !["```", "~~~", "    ", "\t"].iter().any(|sign| text.contains(sign)) && !(inline && text.contains('`'))
-    {
+    let may_hold_a_block = ["```", "~~~", "    ", "\t"].iter().any(|sign| text.contains(sign));
+    if !(may_hold_a_block || inline && text.contains('`')) {
         return Vec::new();
     }
     let is_code = |event: &Event| match event {

@@ -24,7 +24,7 @@ use crate::text::sentences::sentences;
 use crate::text::{secrets, shorten};
 
 /// Starts the line that marks a note as overruled. Recall knows it too.
-const SUPERSEDED: &str = "SUPERSEDED";
+pub const SUPERSEDED: &str = "SUPERSEDED";
 /// A verdict costs 25 ms or more, so these bound a first scan at about a CPU minute.
 const MAX_VERDICTS_A_NOTE: usize = 3;
 const MAX_VERDICTS: usize = 2000;

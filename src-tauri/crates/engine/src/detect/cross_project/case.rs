@@ -142,8 +142,8 @@ impl<'a> Clause<'a> {
         let conditional = all[start].is(text, "when whenever if because since to");
         let mended =
             all[start..end].iter().position(|token| token.is(text, "fixed solved avoided prevented"));
-        for at in start + 1..end {
-            let (token, comma) = (&all[at], gap(at).contains(','));
+        for (at, token) in all.iter().enumerate().take(end).skip(start + 1) {
+            let comma = gap(at).contains(',');
             let pause = [";", ": ", "—", " - ", "->", "→"].iter().any(|mark| gap(at).contains(mark));
             let (first, second) = if comma && token.is(text, "so") {
                 (start..at, at + 1..end)

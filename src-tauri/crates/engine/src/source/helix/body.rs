@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::text::secrets::mask;
+
 /// Metadata lines, in the order in which helix writes them.
 const FIELDS: [&str; 8] =
     ["modified", "tags", "source", "confidence", "links", "type", "tier", "linked from"];
@@ -121,13 +123,13 @@ impl<'a> Body<'a> {
         Ok(bytes)
     }
 
-    /// The body with one `[source:]` line's value replaced.
+    /// The body with one `[source:]` line's value replaced. A finding holds `old` with its secrets masked.
     pub fn recite(&self, old: &str, new: &str) -> Vec<u8> {
         let lines = self.lines.iter().filter(|line| line.field == Some("source")).zip(self.values("source"));
         let new = format!("[source: {}]", new.replace(['\r', '\n'], " "));
         self.splice(
             lines
-                .filter(|(_, value)| value == old)
+                .filter(|(_, value)| value == old || mask(value) == old)
                 .map(|(line, _)| (line.content.clone(), new.clone()))
                 .collect(),
         )

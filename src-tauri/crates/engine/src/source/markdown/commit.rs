@@ -17,9 +17,9 @@ use crate::hash;
 
 pub fn write(plan: &Plan) -> Result<()> {
     let mut placed = 0;
-    let written = put(&plan.files, &mut placed).or_else(|error| match roll_back(&plan.files[..placed]) {
-        Ok(()) => Err(error),
-        Err(second) => Err(second.context(format!("{error:#}; the other files could not be put back"))),
+    let written = put(&plan.files, &mut placed).map_err(|error| match roll_back(&plan.files[..placed]) {
+        Ok(()) => error,
+        Err(second) => second.context(format!("{error:#}; the other files could not be put back")),
     });
     tidy(plan);
     written

@@ -48,7 +48,8 @@ pub fn all(source: &Source, shelf: &Shelf, request: &Request) -> Result<Located>
     required.retain(|target| *target.source == *source);
 
     // Notes of one file that have the same text, by line.
-    let mut twins: BTreeMap<&Path, BTreeMap<&str, BTreeMap<(u32, &NoteId), &Target>>> = BTreeMap::new();
+    type ByLine<'t> = BTreeMap<(u32, &'t NoteId), &'t Target>;
+    let mut twins: BTreeMap<&Path, BTreeMap<&str, ByLine>> = BTreeMap::new();
     for target in required.iter().chain(&linked).filter(|target| *target.source == *source) {
         if let Place::File { path, line } = &target.place {
             twins

@@ -130,7 +130,7 @@ fn a_repository_has_nested_instructions_but_not_those_of_its_dependencies() {
         folder.notes(),
         ["kiln/claude-local: Mine.", "kiln/rules/js: Cursor.", "kiln/web/agents: Web."]
     );
-    assert_eq!(folder.read().repositories["kiln"], [folder.source.path.clone()]);
+    assert_eq!(folder.read().repositories["kiln"], [folder.source.path.as_path()]);
 }
 
 #[test]
