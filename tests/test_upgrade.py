@@ -15,14 +15,18 @@ from world import Log
 VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
 
 
-def install(fixture, bg):
-    shutil.copytree(fixture / "home", bg.home, dirs_exist_ok=True)
-    state = sqlite3.connect(bg.state / "state.db")
+def move_state(folder, old, new):
+    state = sqlite3.connect(folder / "state.db", isolation_level=None)
     for place in "notes.source notes.home findings.draft findings.notes operations.parts memos.value".split():
         table, column = place.split(".")
-        state.execute(f"UPDATE {table} SET {column} = replace({column}, '@HOME@', ?)", [str(bg.home)])
-    state.commit()
+        state.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])
+    state.execute("VACUUM")
     state.close()
+
+
+def install(fixture, bg):
+    shutil.copytree(fixture / "home", bg.home, dirs_exist_ok=True)
+    move_state(bg.state, "@HOME@", str(bg.home))
     return json.loads((fixture / "expected.json").read_text().replace("@HOME@", str(bg.home)))
 
 

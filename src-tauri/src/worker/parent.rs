@@ -50,13 +50,13 @@ pub async fn run(
     on_start(child.id().unwrap_or_default());
     // The worker exits when this closes, so it cannot outlive us however we end.
     let mut input = child.stdin.take().context("the worker has no input")?;
-    let mut lines = BufReader::new(child.stdout.take().context("the worker has no output")?).lines();
+    let mut lines = BufReader::new(child.stdout.take().context("the worker has no output")?).split(b'\n');
     let _ = input.write_all((order + "\n").as_bytes()).await;
 
     let (mut item, mut stored, mut failure) = (None, None, None);
     let ending = loop {
-        match tokio::time::timeout(stall, lines.next_line()).await {
-            Ok(Ok(Some(line))) => match serde_json::from_str(&line) {
+        match tokio::time::timeout(stall, lines.next_segment()).await {
+            Ok(Ok(Some(line))) => match serde_json::from_slice(&line) {
                 Ok(Message::Progress(progress)) => on_progress(progress),
                 Ok(Message::Item(hash)) => item = hash,
                 Ok(Message::Stored(pass)) => stored = Some(pass),
@@ -85,7 +85,11 @@ pub async fn run(
             pass.problems.push(Problem::new(ProblemKind::Model, "generative model", message));
             Ok(pass)
         }
-        (Some(pass), _, None) => Ok(pass),
+        (Some(mut pass), failure, None) => {
+            pass.problems
+                .extend(failure.map(|cause| Problem::new(ProblemKind::Model, "generative model", cause)));
+            Ok(pass)
+        }
         (None, Some(cause), _) => bail!(cause),
         (None, None, ending) => {
             Err(Crashed(ending.unwrap_or_else(|| "ended with no result".to_owned())).into())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -12,6 +12,9 @@ use crate::text::secrets;
 
 /// helix-bg's own id for a note, carried from scan to scan through edits and moves.
 pub type NoteId = String;
+
+/// A pause this long between notes ends a working session.
+pub const SESSION_GAP: SignedDuration = SignedDuration::from_mins(30);
 
 #[derive(Clone, Debug)]
 pub struct Note {

@@ -26,7 +26,7 @@ impl Api {
     }
 
     pub fn approve(&self, id: &str, choice: &Choice) -> Result<Preview> {
-        self.deciding(|| self.approval(id, choice, true))
+        self.deciding(id, || self.approval(id, choice, true))
     }
 
     pub fn preview_undo(&self, id: &str) -> Result<Preview> {
@@ -35,7 +35,7 @@ impl Api {
 
     /// Takes back the last decision on a finding, which is then pending again.
     pub fn undo(&self, id: &str) -> Result<Preview> {
-        self.deciding(|| self.reversal(id, true))
+        self.deciding(id, || self.reversal(id, true))
     }
 
     pub fn dismiss(&self, id: &str) -> Result<()> {
@@ -173,7 +173,7 @@ impl Api {
     }
 
     fn decide(&self, id: &str, status: Status, until: Option<Timestamp>) -> Result<()> {
-        self.deciding(|| {
+        self.deciding(id, || {
             self.store.update_finding(id, |finding| {
                 ensure_undecided(finding)?;
                 finding.decide(status, Timestamp::now());
@@ -184,9 +184,16 @@ impl Api {
     }
 
     /// Makes one decision at a time, on a journal that agrees with the sources, and tells the hooks of it.
-    fn deciding<T>(&self, decide: impl FnOnce() -> Result<T>) -> Result<T> {
+    fn deciding<T>(&self, id: &str, decide: impl FnOnce() -> Result<T>) -> Result<T> {
         let _only_writer = apply::exclusive(&self.dirs)?;
-        apply::settle(&self.store, &self.dirs, true)?;
+        if let Err(unsettled) = apply::settle(&self.store, &self.dirs, true) {
+            // It holds up only its own sources, which may be gone for good.
+            let (draft, open) = (self.store.finding(id)?.draft, self.store.open_operations()?);
+            let mut stuck = open.iter().flat_map(|operation| &operation.parts).map(|part| &*part.source);
+            if stuck.any(|stuck| draft.sources().any(|source| source == stuck)) {
+                return Err(unsettled);
+            }
+        }
         apply::notice_lost_writes(&self.store)?;
         let outcome = decide()?;
         self.tell_hooks();

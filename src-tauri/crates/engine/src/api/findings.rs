@@ -1,6 +1,6 @@
 //! Stored findings as the user sees them: with their confidence, best first.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
@@ -48,8 +48,13 @@ impl Api {
     /// The pending findings that no notification has been sent for, best first.
     pub fn unannounced(&self) -> Result<Vec<Finding>> {
         let stored = self.store.undecided_findings()?;
-        let is_new = |id: &str| stored.iter().any(|stored| stored.id == id && stored.notified.is_none());
-        Ok(self.findings(Some(Status::Pending))?.into_iter().filter(|finding| is_new(&finding.id)).collect())
+        let new: HashSet<&str> =
+            stored.iter().filter(|one| one.notified.is_none()).map(|one| one.id.as_str()).collect();
+        Ok(self
+            .findings(Some(Status::Pending))?
+            .into_iter()
+            .filter(|finding| new.contains(finding.id.as_str()))
+            .collect())
     }
 
     pub fn mark_announced(&self, ids: &[String]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Brings the journal back in step with the sources, after a crash or a compaction that raced with a write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -24,11 +24,13 @@ pub fn settle(store: &Store, dirs: &Dirs, locked: bool) -> Result<()> {
     let lock = if locked { None } else { lock::attempt(&super::write_lock(dirs), 0o600, Duration::ZERO)? };
     if locked || lock.is_some() {
         store.check_pages()?;
-        for operation in store.open_operations()? {
-            let settled = settle_one(store, dirs, &operation);
-            settled
-                .with_context(|| format!("an interrupted write for {} is not settled", operation.finding))?;
-        }
+        let settle = |operation: &Operation| {
+            let settled = settle_one(store, dirs, operation).map(drop);
+            settled.with_context(|| format!("an interrupted write for {} is not settled", operation.finding))
+        };
+        // One that cannot be settled does not keep the others open.
+        let outcomes: Vec<Result<()>> = store.open_operations()?.iter().map(settle).collect();
+        return outcomes.into_iter().collect();
     }
     Ok(())
 }
@@ -56,15 +58,15 @@ pub(super) fn settle_one(store: &Store, dirs: &Dirs, operation: &Operation) -> R
 /// reads the sources. The caller holds the lock.
 pub fn notice_lost_writes(store: &Store) -> Result<Vec<Problem>> {
     let operations = store.operations_in_doubt(Timestamp::now() - IN_DOUBT)?;
-    let (mut logs, mut later, mut problems) = (BTreeMap::new(), Vec::<&helix::Plan>::new(), Vec::new());
+    let (mut logs, mut later, mut problems) = (BTreeMap::new(), HashSet::new(), Vec::new());
     for operation in &operations {
         let (mut lost, mut certain) = (None, true);
-        let mut plans = Vec::new();
+        let mut touched = Vec::new();
         for part in &operation.parts {
             let Plan::Helix(plan) = &part.plan else { continue };
-            plans.push(plan);
+            touched.extend(plan.notes());
             // What a later write did to the same notes hides whether this one is there.
-            if operation.confirmed || later.iter().any(|newer| newer.overlaps(plan)) {
+            if operation.confirmed || touched.iter().any(|note| later.contains(note)) {
                 continue;
             }
             let log =
@@ -88,7 +90,7 @@ pub fn notice_lost_writes(store: &Store) -> Result<Vec<Problem>> {
         if certain && !operation.confirmed {
             store.confirm_operation(operation)?;
         }
-        later.extend(plans);
+        later.extend(touched);
     }
     Ok(problems)
 }

@@ -2,17 +2,16 @@
 //!
 //! It is made from the notes' own first sentences, and names the notes that could be folded together.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::quality::noise;
 use crate::corpus::Corpus;
 use crate::finding::{Action, Draft, Entry, Evidence, Key, Kind};
+use crate::note::SESSION_GAP;
 use crate::note::{Note, Place};
 use crate::text::sentences::sentences;
 use crate::text::{count, headline, secrets, shorten};
 
-/// So long a pause ends a working session.
-const QUIET: SignedDuration = SignedDuration::from_mins(30);
 /// An older session's digest is of no use to anyone, so it is withdrawn.
 const LATEST_SESSIONS: usize = 3;
 /// One or two notes are their own summary.
@@ -44,11 +43,12 @@ fn ended_sessions(corpus: &Corpus) -> Vec<Vec<usize>> {
     let mut dated: Vec<(Timestamp, usize)> = dated.collect();
     dated.sort_unstable();
     let ends_between = |last: Timestamp, next: Timestamp| {
-        next.duration_since(last) >= QUIET
+        next.duration_since(last) >= SESSION_GAP
             || corpus.session_ended.is_some_and(|mark| last <= mark && mark < next)
     };
-    let is_over =
-        |last: Timestamp| corpus.now.duration_since(last) >= QUIET || corpus.session_ended >= Some(last);
+    let is_over = |last: Timestamp| {
+        corpus.now.duration_since(last) >= SESSION_GAP || corpus.session_ended >= Some(last)
+    };
     dated
         .chunk_by(|a, b| !ends_between(a.0, b.0))
         .filter(|session| session.last().is_some_and(|&(last, _)| is_over(last)))

@@ -23,6 +23,7 @@ use crate::config::Config;
 use crate::corpus::Corpus;
 use crate::detect::{self, DETECTORS, Detector, Needs};
 use crate::model::Models;
+use crate::note::SESSION_GAP;
 use crate::problem::{Problem, ProblemKind};
 use crate::progress::{Progress, Report};
 use crate::similarity::{Similarity, Vectors};
@@ -30,8 +31,6 @@ use crate::{apply, lock, recall, wording};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
-/// A working session has ended after this long without a new note.
-const SESSION_GAP: SignedDuration = SignedDuration::from_mins(30);
 
 /// `stored` is called once the findings are safe, before the generative model is loaded.
 pub fn scan(

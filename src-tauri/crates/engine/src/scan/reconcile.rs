@@ -1,11 +1,11 @@
 //! Matches a pass's drafts with the stored findings, so that ids and decisions carry over.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
 use crate::api::Status;
-use crate::finding::{Draft, Key};
+use crate::finding::{Draft, Key, Kind};
 use crate::hash;
 use crate::note::NoteView;
 use crate::store::Stored;
@@ -20,15 +20,18 @@ pub fn reconcile(
     withdraws: impl Fn(&Stored) -> bool,
     now: Timestamp,
 ) -> Vec<Stored> {
-    let mut by_key: HashMap<_, Vec<&Stored>> = HashMap::new();
-    stored.iter().for_each(|old| by_key.entry((old.draft.kind, &old.draft.key)).or_default().push(old));
+    let mut index: HashMap<Lead, Vec<usize>> = HashMap::new();
+    for (i, old) in stored.iter().enumerate() {
+        leads(&old.draft).into_iter().for_each(|lead| index.entry(lead).or_default().push(i));
+    }
     let mut ids: HashSet<String> = stored.iter().map(|old| old.id.clone()).collect();
     let (mut claimed, mut ranks, mut saved) = (HashSet::new(), HashMap::new(), Vec::new());
 
     for (draft, notes) in drafts {
         let rank = *ranks.entry(draft.kind).and_modify(|rank| *rank += 1).or_insert(0);
-        let mut same: Vec<&Stored> =
-            by_key.get(&(draft.kind, &draft.key.clone())).cloned().unwrap_or_default();
+        let near: BTreeSet<usize> =
+            leads(&draft).iter().filter_map(|lead| index.get(lead)).flatten().copied().collect();
+        let mut same: Vec<&Stored> = near.into_iter().map(|i| &stored[i]).collect();
         same.retain(|old| is_same(old, &draft) && !claimed.contains(&old.id));
         let decided = |old: &&Stored| matches!(old.status, Some(Status::Approved | Status::Dismissed));
         if same.iter().copied().filter(decided).any(|old| !is_news(old, &draft)) {
@@ -66,6 +69,22 @@ pub fn new_id(draft: &Draft, taken: &mut HashSet<String>) -> String {
     id[..length].to_owned()
 }
 
+/// What two drafts must have in common to be one finding: the kind, the key and, for clusters, some note.
+type Lead<'a> = (Kind, &'a Key, &'a str);
+
+fn leads(draft: &Draft) -> Vec<Lead<'_>> {
+    match draft.key {
+        Key::Natural(_) => vec![(draft.kind, &draft.key, "")],
+        Key::Cluster(_) => {
+            draft.notes.iter().map(|target| (draft.kind, &draft.key, target.note.as_str())).collect()
+        }
+    }
+}
+
+fn versions(draft: &Draft) -> HashSet<&str> {
+    draft.notes.iter().map(|target| target.version.as_str()).collect()
+}
+
 fn shared(old: &Stored, draft: &Draft) -> usize {
     let before: HashSet<&str> = old.draft.notes.iter().map(|target| target.note.as_str()).collect();
     draft.notes.iter().filter(|target| before.contains(target.note.as_str())).count()
@@ -82,13 +101,12 @@ fn is_same(old: &Stored, draft: &Draft) -> bool {
 fn is_news(old: &Stored, draft: &Draft) -> bool {
     let (was, is, shared) = (old.draft.notes.len(), draft.notes.len(), shared(old, draft));
     let doubled = is >= 2 * was.max(1);
-    // After a mend, notes that repeat the fault are a new case of it.
-    doubled || (old.status == Some(Status::Approved) && is > 0 && shared == 0)
+    // After a mend, other notes with the fault are a new case of it. So is a new secret in a redacted note.
+    let recurs = (is > 0 && shared == 0) || (draft.urgent && versions(draft) != versions(&old.draft));
+    doubled || (old.status == Some(Status::Approved) && recurs)
 }
 
 fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> Stored {
-    let versions =
-        |draft: &Draft| draft.notes.iter().map(|target| target.version.clone()).collect::<HashSet<_>>();
     let mut new = Stored { draft, notes, ..old.clone() };
     if versions(&old.draft) != versions(&new.draft) {
         new.wording = None;
@@ -111,7 +129,6 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Kind;
     use crate::fixture::World;
 
     fn cluster(members: &[usize]) -> Vec<(Draft, Vec<NoteView>)> {
@@ -150,6 +167,18 @@ mod tests {
         let (old, saved) = after(Status::Approved, &[0, 1], &[0, 2]);
         assert!(saved.len() == 1 && saved[0].id != old.id);
         assert_eq!(after(Status::Approved, &[0, 1], &[0, 1]).1, []);
+    }
+
+    #[test]
+    fn an_urgent_fault_that_returns_to_a_mended_note_is_raised_again() {
+        let (old, _) = after(Status::Approved, &[0], &[0]);
+        let mut again = cluster(&[0]);
+        again[0].0.urgent = true;
+        let raised =
+            |drafts| reconcile(std::slice::from_ref(&old), drafts, |_| true, Timestamp::UNIX_EPOCH).len();
+        assert_eq!(raised(again.clone()), 0);
+        again[0].0.notes[0].version = "edited".into();
+        assert_eq!(raised(again), 1);
     }
 
     #[test]

@@ -20,6 +20,7 @@ use crate::corpus::Corpus;
 use crate::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Revision};
 use crate::model::Verdict;
 use crate::note::Note;
+use crate::similarity::dot;
 use crate::text::sentences::sentences;
 use crate::text::{secrets, shorten};
 
@@ -30,6 +31,8 @@ const MAX_VERDICTS_A_NOTE: usize = 3;
 const MAX_VERDICTS: usize = 2000;
 /// Below this, over one verdict in ten on the FEVER pairs is wrong.
 const SURE: f32 = 0.9;
+/// Sentences in conflict mostly have a cosine of 0.7 or more. Chance pairs in real notes had 0.2 to 0.5.
+const ALIKE: f32 = 0.6;
 /// From this precision on, a finding may break the daily limit on notifications.
 const URGENT: f32 = 0.85;
 
@@ -57,6 +60,9 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             continue;
         }
         budget -= 1;
+        if !have_one_subject(corpus, pair) {
+            continue;
+        }
         notes.iter().for_each(|&note| *asked.entry(note).or_default() += 1);
         let verdict = corpus.oracle.verdict(&pair.older.plain(), &pair.newer.plain());
         if verdict.is_some_and(|verdict| confirms(verdict, pair.conflict)) {
@@ -73,6 +79,16 @@ fn is_superseded(note: &Note) -> bool {
         .lines()
         .take(4)
         .any(|line| line.trim_start_matches(['>', '*', '-', ' ']).starts_with(SUPERSEDED))
+}
+
+/// Among the many lines of two long notes some share words by chance, so they must be alike in meaning too.
+fn have_one_subject(corpus: &Corpus, pair: &Candidate) -> bool {
+    let names_both_sides = matches!(pair.conflict, Conflict::Dropped | Conflict::Rival);
+    if pair.older.stands_alone || pair.newer.stands_alone || names_both_sides {
+        return true;
+    }
+    let vector = |statement: &Statement| corpus.oracle.vector(&statement.plain());
+    vector(&pair.older).zip(vector(&pair.newer)).is_some_and(|(older, newer)| dot(&older, &newer) >= ALIKE)
 }
 
 fn confirms(verdict: Verdict, conflict: Conflict) -> bool {

@@ -156,3 +156,15 @@ proptest::proptest! {
         }
     }
 }
+
+#[test]
+fn lines_of_long_notes_that_share_words_by_chance_are_left_alone() {
+    let long = |line: &str| format!("Page the owner. Check the disk. Be calm. {line}");
+    let raised = |newer: &str| {
+        let older = long("Nightly builds require signing keys.").replace("Page", "Wake");
+        run(&format!("mill/a  2026-03-01  {older}\nmill/a  2026-04-01  {}", long(newer))).len()
+    };
+    assert_eq!(raised("Nightly builds do not require signing keys."), 1);
+    let remote = "Contractors can preview translated marketing pages locally without requiring signing keys.";
+    assert_eq!(raised(remote), 0);
+}

@@ -15,17 +15,15 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use self::history::History;
 use self::name::{Name, Use};
 use crate::corpus::Corpus;
 use crate::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Term, TermUse};
-use crate::note::Note;
+use crate::note::{Note, SESSION_GAP};
 use crate::text::{count, secrets, shorten};
 
-/// A pause this long starts a new working session.
-const SESSION_GAP: SignedDuration = SignedDuration::from_mins(30);
 /// With the glossary, one rewrite for each name fills the four actions of a finding.
 const MAX_NAMES: usize = 3;
 /// More than this in one pass would be mostly chance: no test set has over three true renames.
@@ -133,8 +131,9 @@ fn draft(drift: &Drift, project: Option<&str>, notes: &[&Note], sessions: &Sessi
     // A note with two of the names explains or contrasts them, and would read "the worker, once the worker".
     let mixed = |note: &Note| usages.iter().filter(|usage| usage.cites(note)).count() > 1;
     let mixed: Vec<&Note> = notes.iter().copied().filter(|note| mixed(note)).collect();
+    let mixed_ids: rustc_hash::FxHashSet<&str> = mixed.iter().map(|note| note.id.as_str()).collect();
     for usage in &mut usages {
-        usage.notes.retain(|(note, _)| !mixed.iter().any(|other| other.id == note.id));
+        usage.notes.retain(|(note, _)| !mixed_ids.contains(note.id.as_str()));
     }
     // What a rewrite leaves behind is code, so a name that lives on only there has been mended.
     let in_prose =

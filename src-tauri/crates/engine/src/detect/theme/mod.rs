@@ -119,10 +119,12 @@ fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
     };
+    // The fewest notes come together by chance most easily, so their word must be more their own.
+    let own_word = if theme.notes.len() <= FEWEST_MEMBERS { 2.0 * OWN_WORD } else { OWN_WORD };
     let weights = theme.notes.iter().map(|&note| corpus.similarity.terms.weight(note, theme.terms[0]));
     let is_new = |&(i, &note): &(usize, &usize)| !theme.notes[..i].iter().any(|&other| repeats(note, other));
     theme.notes.iter().enumerate().filter(is_new).count() >= FEWEST_MEMBERS.max(theme.notes.len() * 2 / 3)
-        && share_of_users(corpus, &theme.notes, theme.terms[0]) >= OWN_WORD
+        && share_of_users(corpus, &theme.notes, theme.terms[0]) >= own_word
         && weights.sum::<f32>() >= LEAST_WEIGHT * theme.notes.len() as f32
 }
 

@@ -1,6 +1,6 @@
 //! The journalled form of a write to the log, and how much of one a log holds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -135,7 +135,8 @@ impl Plan {
     pub(super) fn compare(&self, live: &[Entry]) -> (Landed, Vec<u8>) {
         let mut by_minute: HashMap<i32, Vec<&Entry>> = HashMap::new();
         live.iter().for_each(|entry| by_minute.entry(entry.minute).or_default().push(entry));
-        let (mut entries, mut deletes, mut deleted, mut begun) = (Vec::new(), Vec::new(), Vec::new(), false);
+        let (mut entries, mut deletes, mut deleted, mut begun) =
+            (Vec::new(), Vec::new(), HashSet::new(), false);
         for step in &self.steps {
             let present = |version: &Version| {
                 let identity = Identity::of(&version.record);
@@ -161,7 +162,7 @@ impl Plan {
             }
             if let Some(offset) = lingering.map(|entry| entry.offset) {
                 encode_delete(offset, &mut deletes);
-                deleted.push(offset);
+                deleted.insert(offset);
             }
         }
         let rest = [entries, deletes].concat();
@@ -173,14 +174,15 @@ impl Plan {
         (landed, rest)
     }
 
-    /// Whether both plans touch a note of the same time, so that the later may hide the earlier.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let texts = |plan: &Self| -> Vec<(i32, String)> {
-            let versions = plan.steps.iter().flat_map(|step| [&step.before, &step.after]).flatten();
-            versions.map(|version| Identity::of(&version.record)).map(|i| (i.minute, i.text)).collect()
-        };
-        let theirs = texts(other);
-        texts(self).iter().any(|ours| theirs.contains(ours))
+    /// Whether the write still stands where it was appended, as it does until a compaction.
+    pub(super) fn is_in_place(&self, log: &[u8]) -> bool {
+        log.get(self.base.0..).is_some_and(|tail| tail.starts_with(&self.bytes()))
+    }
+
+    /// The time and text hash of each note that it touches.
+    pub fn notes(&self) -> impl Iterator<Item = (i32, String)> {
+        let versions = self.steps.iter().flat_map(|step| [&step.before, &step.after]).flatten();
+        versions.map(|version| Identity::of(&version.record)).map(|note| (note.minute, note.text))
     }
 }
 

@@ -51,7 +51,8 @@ pub fn repair(dir: &Path, backups: Option<&Path>) -> Result<Repair> {
         entry.to_record().encode(&mut repaired);
         if seen.live.binary_search_by_key(&entry.offset, |seen| seen.offset).is_err() {
             let first_line = text::headline(&Body::parse(entry.body).text(), 80);
-            repair.recovered.push(format!("{}: {first_line}", String::from_utf8_lossy(entry.topic)));
+            let topic = String::from_utf8_lossy(entry.topic);
+            repair.recovered.push(format!("{}: {first_line}", text::secrets::mask(&topic)));
         }
     }
     repair.notes = whole.live.len();

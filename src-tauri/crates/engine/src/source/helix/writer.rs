@@ -1,7 +1,7 @@
 //! Plans edits and their undoing on helix's log, and writes them.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -35,7 +35,7 @@ impl Writer {
 
     /// Whether a compaction has dropped a finished write, or `None` if there has been no compaction since.
     pub fn has_lost(&self, plan: &Plan) -> Option<bool> {
-        if plan.tail(&self.log.data).is_some_and(|tail| tail.starts_with(&plan.bytes())) {
+        if plan.is_in_place(&self.log.data) {
             return None;
         }
         Some(plan.compare(&self.log.parse().ok()?.live).0 == Landed::Nothing)
@@ -113,10 +113,13 @@ impl write::Writer for Writer {
         let log = self.log.parse()?;
         let mut rewrite = Rewrite::new(&log.live);
         let mut undone: Vec<(&Step, Slot)> = Vec::new();
+        let mut taken = HashSet::new();
         for step in &done.steps {
-            let taken: Vec<Slot> = undone.iter().map(|(_, slot)| *slot).collect();
             match reverse(step, &mut rewrite, &taken) {
-                Ok(slot) => undone.extend(slot.map(|slot| (step, slot))),
+                Ok(slot) => {
+                    taken.extend(slot);
+                    undone.extend(slot.map(|slot| (step, slot)));
+                }
                 Err(NotAsWritten) if step.carried => {}
                 Err(NotAsWritten) => return Err(self.changed().into()),
             }
@@ -230,7 +233,7 @@ fn revise(body: &[u8], revisions: &[Revision], source: &Arc<Source>) -> Result<V
 struct NotAsWritten;
 
 /// Takes back one step, but for its links, and returns its slot. `None` means that it is already undone.
-fn reverse(step: &Step, rewrite: &mut Rewrite, taken: &[Slot]) -> Result<Option<Slot>, NotAsWritten> {
+fn reverse(step: &Step, rewrite: &mut Rewrite, taken: &HashSet<Slot>) -> Result<Option<Slot>, NotAsWritten> {
     let live = rewrite.live;
     let unlinked = |body: &[u8]| Body::parse(body).with("links", "");
     let written = step.after.as_ref().and_then(|after| {
