@@ -49,7 +49,8 @@ def test_it_says_what_it_is_waiting_for(bg):
     bg.configure(EAGER.replace("memory_mb = 0", "memory_mb = 99999999") + "quiet_minutes = 0\n")
     wait_for(lambda: activity(bg) == "Waiting for free memory")
     bg.configure("[schedule\n")
-    wait_for(lambda: "config.toml: line 1" in activity(bg))
+    wait_for(lambda: "config.toml: line 1" in (bg.state / "activity.json").read_text())
+    assert "config.toml: line 1" in bg.refused("status")
 
 
 @needs_linux
