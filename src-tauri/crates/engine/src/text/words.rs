@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashSet;
 
+/// The numbers that are commonly spelled out, each at the position of its value.
+pub const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+
 /// Runs of letters, digits and `_`, each with its byte offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')

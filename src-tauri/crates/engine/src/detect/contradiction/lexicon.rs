@@ -107,7 +107,7 @@ fn is_past(word: &str) -> bool {
 }
 
 fn class(word: &str) -> Class {
-    const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+    use crate::text::words::NUMBERS;
     if let Some(value) = NUMBERS.split(' ').position(|name| name == word) {
         return Class::Number(value as f64);
     }

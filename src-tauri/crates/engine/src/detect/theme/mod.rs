@@ -119,8 +119,12 @@ fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
     };
-    // The fewest notes come together by chance most easily, so their word must be more their own.
-    let own_word = if theme.notes.len() <= FEWEST_MEMBERS { 2.0 * OWN_WORD } else { OWN_WORD };
+    // The fewest notes come together by chance most easily, so all must use the word, and few others.
+    let is_smallest = theme.notes.len() <= FEWEST_MEMBERS;
+    if is_smallest && users(corpus, &theme.notes, theme.terms[0]) < theme.notes.len() {
+        return false;
+    }
+    let own_word = if is_smallest { 2.0 * OWN_WORD } else { OWN_WORD };
     let weights = theme.notes.iter().map(|&note| corpus.similarity.terms.weight(note, theme.terms[0]));
     let is_new = |&(i, &note): &(usize, &usize)| !theme.notes[..i].iter().any(|&other| repeats(note, other));
     theme.notes.iter().enumerate().filter(is_new).count() >= FEWEST_MEMBERS.max(theme.notes.len() * 2 / 3)

@@ -26,11 +26,12 @@ pub fn distinctive(corpus: &Corpus, notes: &[usize]) -> Vec<TermId> {
         }
     }
     let project = words::terms(corpus.notes[notes[0]].project.as_deref().unwrap_or_default());
+    let numbers = words::terms(words::NUMBERS);
     uses.retain(|&term, uses| {
         let name = terms.name(term);
         uses.as_a_word >= FEWEST_USERS.max(notes.len().div_ceil(2))
             && name.chars().filter(|c| c.is_alphabetic()).count() >= 2
-            && !project.iter().any(|word| word == name)
+            && !project.iter().chain(&numbers).any(|word| word == name)
     });
     let merit = |(term, uses): (TermId, Uses)| {
         let own = uses.notes as f32 / terms.spread(term) as f32;
