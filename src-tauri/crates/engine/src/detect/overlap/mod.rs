@@ -27,7 +27,8 @@ const SIZEABLE: usize = 6;
 const USUAL_BACKGROUND: f32 = 0.04;
 /// A note bridges two topics when one of this many nearest notes is in the other.
 const NEAREST: usize = 10;
-/// With unlike names, two notes that are alike across topics make a link, not one topic.
+/// Two notes are half of a tiny topic, so their likeness to another topic would pass for the whole one's.
+const TINY: usize = 4;
 const FEWEST_BRIDGES: usize = 3;
 const MOST_BY_CONTENT: usize = 5;
 const QUOTED: usize = 3;
@@ -107,7 +108,7 @@ fn alike(corpus: &Corpus, topics: &[Topic]) -> Vec<(f32, usize, usize, Reason)> 
             |a: &Topic, b: &Topic| names::is_catch_all(&a.first.topic) && a.notes.len() > b.notes.len();
         let (reason, bar) = if smaller < SIZEABLE && names::resemble(&x.topic, &y.topic) {
             (Reason::LikeName, SAME_SUBJECT_WITH_A_HINT)
-        } else if bridges.iter().any(|&notes| notes < FEWEST_BRIDGES)
+        } else if (smaller <= TINY && bridges.iter().any(|&notes| notes < FEWEST_BRIDGES))
             || is_swallowed(pair[1], pair[0])
             || pair.iter().any(|t| is_one_document(corpus, t))
         {
