@@ -10,6 +10,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use xattr::FileExt;
 
 use super::patch::{self, Patch};
 use super::writer::Plan;
@@ -95,6 +96,9 @@ fn stage(patch: &Patch, after: &patch::State, bytes: &[u8]) -> io::Result<()> {
     let mode = present.as_ref().map(|it| it.mode() & 0o7777).or(patch.mode());
     let mut file = OpenOptions::new().write(true).create_new(true).mode(mode.unwrap_or(0o666)).open(&path)?;
     file.write_all(bytes)?;
+    if let Some(before) = &patch.before {
+        copy_attributes(&before.path, &file);
+    }
     if let Some(present) = present {
         // Only root may give a file away, and for anyone else it is theirs already.
         let _ = std::os::unix::fs::fchown(&file, Some(present.uid()), Some(present.gid()));
@@ -107,6 +111,15 @@ fn stage(patch: &Patch, after: &patch::State, bytes: &[u8]) -> io::Result<()> {
         file.set_modified(modified.into())?;
     }
     file.sync_all()
+}
+
+/// Finder tags and Linux's access lists are extended attributes. Those that the system reserves are left.
+fn copy_attributes(from: &Path, to: &File) {
+    for name in xattr::list_deref(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get_deref(from, &name) {
+            let _ = to.set_xattr(&name, &value);
+        }
+    }
 }
 
 /// Renaming over a read-only file would succeed, against its owner's wish.

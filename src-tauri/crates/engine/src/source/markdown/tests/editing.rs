@@ -209,6 +209,14 @@ fn links_and_permissions_survive() {
 }
 
 #[test]
+fn extended_attributes_survive() {
+    let folder = Folder::new("== a.md\nCone six.\n");
+    xattr::set(folder.path("a.md"), "user.colour", b"red").unwrap();
+    folder.check(&[replace(&folder.note("Cone"), "six", "ten")], "== a.md\nCone ten.\n");
+    assert_eq!(xattr::get(folder.path("a.md"), "user.colour").unwrap().unwrap(), b"red");
+}
+
+#[test]
 fn only_a_change_to_the_note_itself_refuses_an_edit() {
     let folder = Folder::new(RULES);
     let edits = [replace(&folder.note("Wedge"), "clay", "porcelain")];
