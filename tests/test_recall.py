@@ -158,3 +158,16 @@ def test_the_note_that_loses_a_contradiction_is_superseded_whichever_it_is(bg):
     assert served() == [("90", ["disputed"]), ("30", ["superseded"])]
     bg.run("approve", finding["id"], "--action", "3")
     assert served() == [("30", []), ("90", ["superseded"])]
+
+
+def test_the_server_takes_up_vectors_from_a_pass_that_it_did_not_see(bg):
+    filler = [Note("kiln/log", f"Batch {n} left the yard on pallet {n * 7}.") for n in range(70)]
+    bg.kb(*filler, *NOTES)
+
+    async def talk(call, client):
+        assert (await call("recall", query=RETRY_QUESTION)).startswith("miss")
+        bg.scan()
+        bg.scan()
+        assert "five times" in await call("recall", query=RETRY_QUESTION)
+
+    converse(bg, talk)

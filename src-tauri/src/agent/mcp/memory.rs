@@ -10,6 +10,7 @@ use helix_bg_engine::note::NoteId;
 use helix_bg_engine::recall::quote::{Served, inline};
 use helix_bg_engine::recall::{self, Delivered, Index, Prepared, Query, Reader, Visit};
 use helix_bg_engine::source::{self, Source};
+use jiff::Timestamp;
 
 use crate::agent::search;
 
@@ -21,8 +22,10 @@ pub struct Memory {
     scope: Scope,
     pub delivered: Delivered,
     embedder: Option<Box<dyn Embedder>>,
-    /// With the stamp of the sources and of the last pass, as they were before it was read.
+    /// With the stamp of the sources, as they were before it was read.
     index: Option<(String, Index)>,
+    /// When the last pass before that reading finished.
+    pass: Option<Timestamp>,
     /// Those of every status, with the state's revision.
     findings: (Option<i64>, Vec<Finding>),
 }
@@ -30,7 +33,15 @@ pub struct Memory {
 impl Memory {
     pub fn open(dirs: &Dirs, scope: Scope) -> Result<Self> {
         let (api, delivered) = (Api::open(dirs)?, Delivered::default());
-        Ok(Self { api, scope, delivered, embedder: None, index: None, findings: (None, Vec::new()) })
+        Ok(Self {
+            api,
+            scope,
+            delivered,
+            embedder: None,
+            index: None,
+            pass: None,
+            findings: (None, Vec::new()),
+        })
     }
 
     pub fn recall(&mut self, query: &Query, repeat: bool) -> Result<String> {
@@ -100,10 +111,12 @@ impl Memory {
             self.findings = (revision, self.api.findings(None)?);
         }
         // A pass brings the vectors that the allowance left out.
-        let pass = self.api.last_pass()?.filter(|pass| pass.stats.embedded > 0).map(|pass| pass.finished);
-        let stamp = format!("{} {pass:?}", self.stamp()?);
-        if self.index.as_ref().is_none_or(|(old, _)| *old != stamp) {
-            self.index = None;
+        let pass = self.api.last_pass()?.map(|pass| pass.finished);
+        let stamp = self.stamp()?;
+        let is_current =
+            |(old, index): &(String, Index)| *old == stamp && (index.has_all_vectors() || self.pass == pass);
+        if !self.index.as_ref().is_some_and(is_current) {
+            (self.index, self.pass) = (None, pass);
             if self.embedder.is_none() {
                 self.embedder = search::embedder(&self.api)?.0;
             }

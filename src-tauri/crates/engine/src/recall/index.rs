@@ -54,6 +54,10 @@ impl Index {
         &self.notes
     }
 
+    pub fn has_all_vectors(&self) -> bool {
+        self.ranker.has_all_vectors()
+    }
+
     /// `findings` are those of every status. The budget gives way only for the first note's warnings.
     pub fn recall(
         &self,

@@ -88,6 +88,10 @@ impl Ranker {
         hits.retain(|hit| hit.score >= least);
     }
 
+    pub fn has_all_vectors(&self) -> bool {
+        self.vectors.is_complete()
+    }
+
     pub fn rarity(&self, term: &str) -> f32 {
         self.lexicon.rarity(term)
     }
