@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import shutil
 import threading
 import tomllib
 
@@ -9,7 +10,7 @@ import pytest
 from page import Page
 from tour import tour
 from twins import FACTS, twins
-from world import wait_for
+from world import MODELS, Note, wait_for
 
 
 def config(bg):
@@ -18,19 +19,22 @@ def config(bg):
 
 @pytest.fixture
 def hub(bg):
-    """A model hub that has nothing, and an empty models folder. Gives the paths asked for."""
-    asked = []
+    """A model hub that has nothing until it is `stocked`, and a models folder that holds only the runtime."""
 
-    class Empty(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_error(404)
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            self.server.asked.append(path)
+            _, _, model, *_, name = path.split("/")
+            return str((MODELS if self.server.stocked else bg.home) / model / name)
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Empty) as server:
+    for runtime in MODELS.glob("onnxruntime*"):
+        shutil.copytree(runtime, bg.home / "models" / runtime.name)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.stocked = [], False
         threading.Thread(target=server.serve_forever).start()
         bg.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "NO_PROXY": "127.0.0.1"}
         bg.env |= {"HELIX_BG_MODELS": str(bg.home / "models"), "PIP_NO_INDEX": "1"}
-        yield asked
+        yield server
         server.shutdown()
 
 
@@ -44,12 +48,23 @@ def test_the_first_run_asks_before_downloading_and_ends_on_a_finding(bg, app, hu
     page.click("Check without downloading")
     page.wait_for_preview()
     wait_for((bg.home / ".config/autostart/helix-bg.desktop").exists)
-    assert hub == []
+    assert hub.asked == []
 
     page.click_element(page.wait_for_element(".hint"))
     page.click_element(page.wait_for_element(".primary"))
     page.wait_for_element(".warning[role=alert]")
-    assert hub
+    assert hub.asked
+
+
+def test_a_download_in_the_window_ends_on_a_finding_that_needs_the_models(bg, app, hub):
+    rule = "The upload timeout is {} seconds."
+    bg.kb(Note("ferry/net", rule.format(30), "2026-01-10T09:00"), Note("ferry/net", rule.format(90)))
+    hub.stocked = True
+    app.start()
+    page = Page(app.session)
+    page.click_element(page.wait_for_element(".primary"))
+    page.wait_for_preview()
+    assert "90 seconds" in page.text(".evidence") and not page.texts(".hint")
 
 
 def test_notes_are_found_by_meaning_with_their_findings_and_on_the_map(bg, app):

@@ -32,7 +32,7 @@ impl Downloads {
     }
 }
 
-/// Does nothing if a download is under way. A pass follows one that succeeds.
+/// Does nothing if a download is under way. A pass follows, to use what has arrived.
 pub fn start(app: &AppHandle, generative: bool) -> Result<()> {
     let shell = Shell::of(app);
     let mut standing = locked(&shell.downloads.standing);
@@ -58,7 +58,8 @@ fn fetch(shell: &Shell, generative: bool) {
         }
         if stopping.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     });
-    if fetched.is_ok() {
+    // The optional model comes last, so the others may have arrived.
+    if fetched.is_ok() || generative {
         shell.supervise(Supervisor::scan_now);
     }
     let failure = fetched.err().filter(|error| !error.is::<Cancelled>());
