@@ -10,10 +10,11 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
+use crate::api::{Finding, Status};
 use crate::cache::Cache;
 use crate::code::CodeFacts;
 use crate::corpus::{Corpus, Oracle};
-use crate::finding::Draft;
+use crate::finding::{Draft, Evidence, Kind};
 use crate::hash;
 use crate::model::{Embedder, Verdict};
 use crate::note::{Note, Origin, Place};
@@ -94,6 +95,31 @@ impl World {
             now: time("2026-12-01"),
             session_ended: None,
             judge: |_, _| None,
+        }
+    }
+
+    /// A pending finding that cites every note, and has no action.
+    pub fn finding(&self, kind: Kind) -> Finding {
+        Finding {
+            id: "f1".into(),
+            kind,
+            status: Status::Pending,
+            confidence: 0.9,
+            title: String::new(),
+            summary: String::new(),
+            project: self.notes[0].project.clone(),
+            notes: self.notes.iter().map(Note::view).collect(),
+            marks: Vec::new(),
+            evidence: Evidence::Pair,
+            detail: Default::default(),
+            actions: Vec::new(),
+            raised: time("2026-06-01"),
+            decided: None,
+            snoozed_until: None,
+            reopened: None,
+            worded_by: None,
+            urgent: false,
+            bulk: false,
         }
     }
 

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::card::Card;
-use crate::api::{Finding, Library, Status};
+use crate::api::{Finding, Library};
 use crate::dirs::Dirs;
-use crate::finding::{Evidence, Kind};
-use crate::fixture::{World, time};
+use crate::finding::Kind;
+use crate::fixture::World;
 
 pub fn dirs() -> Dirs {
     Dirs::under("/home".as_ref())
@@ -31,26 +31,5 @@ pub fn renamed(world: &str) -> Finding {
 
 /// A pending finding that the notes of `world` contradict each other.
 pub fn contradiction(world: &str) -> Finding {
-    let notes = library(world).notes;
-    Finding {
-        id: "f1".into(),
-        kind: Kind::Contradiction,
-        status: Status::Pending,
-        confidence: 0.9,
-        title: String::new(),
-        summary: String::new(),
-        project: notes[0].project.clone(),
-        notes: notes.iter().map(|note| note.view()).collect(),
-        marks: Vec::new(),
-        evidence: Evidence::Pair,
-        detail: Default::default(),
-        actions: Vec::new(),
-        raised: time("2026-06-01"),
-        decided: None,
-        snoozed_until: None,
-        reopened: None,
-        worded_by: None,
-        urgent: false,
-        bulk: false,
-    }
+    World::new(world).finding(Kind::Contradiction)
 }

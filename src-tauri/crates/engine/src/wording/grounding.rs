@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use crate::note::NoteView;
-use crate::text::words::{is_stop_word, stem, terms, words};
+use crate::text::words::{NUMBERS, is_stop_word, stem, terms, words};
 
 /// Longer, and the agent would not see its end in a search result's two lines.
 const LONGEST_CHARS: usize = 240;
@@ -22,8 +22,7 @@ const PLAIN_ENGLISH: &str = "across add again against always apply approach base
     old own per practice prefer problem project provide put rather rely remain require rule run same set \
     solve stay step still store take thing together try unless use via way well whenever whereas whether \
     within work write";
-const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve twenty thirty \
-    forty fifty sixty hundred thousand million billion once twice half";
+const MORE_NUMBERS: &str = "twenty thirty forty fifty sixty hundred thousand million billion once twice half";
 /// `t` is the end of "don't".
 const NEGATIONS: [&str; 8] = ["no", "not", "never", "t", "cannot", "without", "avoid", "nor"];
 
@@ -207,7 +206,8 @@ fn is_capital(token: &str) -> bool {
 }
 
 fn is_number(token: &str) -> bool {
-    token.contains(char::is_numeric) || NUMBER_WORDS.split(' ').any(|word| token.eq_ignore_ascii_case(word))
+    let mut spelled = NUMBERS.split(' ').chain(MORE_NUMBERS.split(' '));
+    token.contains(char::is_numeric) || spelled.any(|word| token.eq_ignore_ascii_case(word))
 }
 
 fn is_plain(term: &str) -> bool {

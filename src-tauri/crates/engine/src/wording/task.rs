@@ -158,8 +158,8 @@ impl<'a> Plain<'a> {
 #[cfg(test)]
 pub mod tests {
     use super::*;
-    use crate::api::{ActionView, Status};
-    use crate::finding::{Evidence, Field, Mark};
+    use crate::api::ActionView;
+    use crate::finding::{Field, Mark};
     use crate::fixture::World;
 
     pub const GOOD_PATTERN: &str = r#"{"practice": "Retry failed calls with exponential backoff"}"#;
@@ -176,27 +176,8 @@ pub mod tests {
 
     fn finding(kind: Kind, plain: &str, notes: &str) -> Finding {
         let field = Some(Field { kind: FieldKind::Text, value: plain.into() });
-        Finding {
-            id: "k3f9".into(),
-            kind,
-            status: Status::Pending,
-            confidence: 0.8,
-            title: String::new(),
-            summary: String::new(),
-            project: None,
-            notes: World::new(notes).notes.iter().map(|note| note.view()).collect(),
-            marks: Vec::new(),
-            evidence: Evidence::Pair,
-            detail: Map::new(),
-            actions: vec![ActionView { label: "Record".into(), field, members: Vec::new() }],
-            raised: jiff::Timestamp::UNIX_EPOCH,
-            decided: None,
-            snoozed_until: None,
-            reopened: None,
-            worded_by: None,
-            urgent: false,
-            bulk: false,
-        }
+        let actions = vec![ActionView { label: "Record".into(), field, members: Vec::new() }];
+        Finding { actions, ..World::new(notes).finding(kind) }
     }
 
     fn accept(finding: &Finding, answer: &str) -> Result<String, Rejection> {
