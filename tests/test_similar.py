@@ -54,6 +54,44 @@ def test_a_paraphrase_is_a_duplicate_and_a_different_fact_is_not(bg):
     assert [texts(finding) for finding in bg.find("duplicate")] == [set(twins)]
 
 
+FLUSHING = """# Flushing the drip lines
+
+Silt settles in the drip lines over winter and blocks the emitters, so flush every line in spring.
+
+Open the end cap of each line, run the pump until the water comes out clear, and close the cap again.
+
+Walk the rows afterwards and replace any emitter that stays dry. Spares are in the pump house.
+Silt collects in the lowest line.
+"""
+FLUSHING_AGAIN = """# How to flush drip lines
+
+Blocked emitters in spring are mostly silt that settled in the lines. Flushing each drip line clears it.
+
+With the end cap off, let the pump push water through the line until it runs clear. Then put the cap back.
+
+Do the rows on the slope last, because the silt from the other lines collects there.
+"""
+
+
+def test_a_subject_written_up_twice_is_merged_and_its_sibling_is_not(bg):
+    sibling = FLUSHING_AGAIN.replace("How to flush drip lines", "Draining the drip lines for winter")
+    files = {"flushing.md": FLUSHING, "how-to-flush.md": FLUSHING_AGAIN}
+    files |= {f"{i}.md": note.body for i, note in enumerate(OTHERS)}
+    folder = bg.home / "notes"
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    (finding,) = bg.find("duplicate", "--notes", folder)
+    bg.run("approve", finding["id"])
+    assert not (folder / "how-to-flush.md").exists()
+    assert (folder / "flushing.md").read_text() == FLUSHING + FLUSHING_AGAIN.split("\n", 1)[1]
+    assert bg.find("duplicate", "--notes", folder) == []
+    bg.run("undo", finding["id"])
+    assert {path.name: path.read_text() for path in folder.iterdir()} == files
+    (folder / "how-to-flush.md").write_text(sibling)
+    assert bg.find("duplicate", "--notes", folder) == []
+
+
 def test_one_subject_under_two_topics_is_merged(bg):
     watering = [
         "Drip irrigation runs for an hour at dawn.",

@@ -17,6 +17,8 @@ const NEGATIONS: &[&str] = &[
 ];
 /// Words that give the next word its role, so that "from a to b" is not "from b to a".
 const RELATIONS: &str = "from to into before after over than instead not for with on in by above below";
+/// Sentences that were written apart and share fewer words are alike by chance.
+const LEAST_SHARED_WORDS: usize = 4;
 static NUMBERS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     let numbers = "zero=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 \
         twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90 hundred=100 \
@@ -39,6 +41,13 @@ pub struct Sentence {
     pub words: Vec<String>,
     /// "Only" moves about freely in a sentence, unless it opens it.
     only: usize,
+}
+
+impl Sentence {
+    /// Its words, with code cut into words too.
+    fn tokens(&self) -> Vec<&str> {
+        self.words.iter().flat_map(|word| words::words(word)).map(|(_, word)| word).collect()
+    }
 }
 
 impl Claim {
@@ -74,6 +83,35 @@ impl Claim {
         self.sentences.first() == other.sentences.first()
             && other.sentences.iter().all(|sentence| own.any(|candidate| candidate == sentence))
             && other.facts.is_subset(&self.spellings)
+    }
+
+    /// Whether it has every sentence of `other`, in one run.
+    pub fn says(&self, other: &Self) -> bool {
+        let run = &other.sentences[..];
+        (run.is_empty() || self.sentences.windows(run.len()).any(|own| own == run))
+            && other.facts.is_subset(&self.spellings)
+    }
+
+    /// Whether the two give different numbers, or one has a sentence of the other with a word or two changed.
+    /// Code counts only where one note is an edited copy of the other, as two tellings pick their own examples.
+    pub fn disputes(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.sentences_beyond(other), other.sentences_beyond(self));
+        let is_copy = 2 * ours.len() <= self.sentences.len() || 2 * theirs.len() <= other.sentences.len();
+        let [ours, theirs] = [ours, theirs].map(|sentences| -> Vec<Vec<&str>> {
+            let counted = sentences.into_iter().filter(|sentence| is_copy || sentence.words.len() > 1);
+            counted.map(Sentence::tokens).collect()
+        });
+        let has_own_number = |sentences: &[Vec<&str>], other: &Self| {
+            let known: FxHashSet<&str> = other.sentences.iter().flat_map(Sentence::tokens).collect();
+            sentences.iter().flatten().any(|word| word.starts_with(char::is_numeric) && !known.contains(word))
+        };
+        let least_shared = if is_copy { 1 } else { LEAST_SHARED_WORDS };
+        (has_own_number(&ours, other) && has_own_number(&theirs, self))
+            || ours.iter().any(|a| theirs.iter().any(|b| alters(a, b, least_shared)))
+    }
+
+    fn sentences_beyond(&self, other: &Self) -> Vec<&Sentence> {
+        self.sentences.iter().filter(|sentence| !other.sentences.contains(sentence)).collect()
     }
 
     /// Whether no number, name, negation or role tells the two apart.
@@ -185,6 +223,17 @@ impl Claim {
             sentence.words.push(word);
         }
     }
+}
+
+/// Whether two sentences are the same but for a negation, or a word or two in place of others.
+fn alters(a: &[&str], b: &[&str], least_shared: usize) -> bool {
+    let start = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(x, y)| x == y).count();
+    let (a, b) = (&a[start..a.len() - end], &b[start..b.len() - end]);
+    let changed = a.len().max(b.len());
+    changed <= 2
+        && start + end >= least_shared.max(changed)
+        && (!(a.is_empty() || b.is_empty()) || a.iter().chain(b).any(|word| NEGATIONS.contains(word)))
 }
 
 fn after<'a>(words: &[&'a str], relation: &str) -> Option<&'a str> {

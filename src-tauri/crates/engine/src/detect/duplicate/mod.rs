@@ -4,8 +4,10 @@
 //! that only a retired note says. Twins in two projects are left alone, as each project needs its own.
 
 mod claim;
+mod merge;
 mod outline;
 mod retire;
+mod retold;
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
@@ -106,6 +108,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         drafts.extend(draft(corpus, kept, &copies));
     }
     drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
+    drafts.extend(retold::detect(corpus, &mut grouped));
     drafts
 }
 

@@ -1,6 +1,6 @@
 //! The finding for a group of duplicates, and the edits that leave one of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outline::Outline;
 use super::{Likeness, may_stand_in, path};
@@ -48,22 +48,31 @@ pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) 
         .summary(format!("{summary} One stays in {}, with the tags and links of all.", kept.topic))
         .detail("likeness", name)
         .detail("kept", kept.id.as_str())
-        .action(Action::new(label, retire(corpus, kept, &copies)));
+        .action(Action::new(label, retire(corpus, kept, &copies, None)));
     if let [copy] = copies[..] {
         draft = draft.evidence(Evidence::Pair);
         if !matches!(likeness, Likeness::Contained | Likeness::Refiled) && may_stand_in(copy, kept) {
-            draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept])));
+            draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept], None)));
         }
     }
     draft.bulk = likeness == Likeness::Exact
         && same_place
         && copies.iter().all(|copy| copy.cites.iter().all(|cite| kept.cites.contains(cite)));
-    let entry = Entry::insight(&kept.source, format!("Already noted {} times: {subject}", notes.len()));
-    Some(draft.action(Action::record("Record that it is repeated", [entry.linking([kept])])))
+    Some(draft.action(record(kept, notes.len())))
 }
 
-/// The note that stays takes over the tags and links that only the others have.
-fn retire(corpus: &Corpus, kept: &Note, copies: &[&Note]) -> Vec<Edit> {
+pub(super) fn record(kept: &Note, times: usize) -> Action {
+    let text = format!("Already noted {times} times: {}", headline(&kept.text, 60));
+    Action::record("Record that it is repeated", [Entry::insight(&kept.source, text).linking([kept])])
+}
+
+/// The note that stays takes over the tags and links that only the others have, and gains `added` at its offset.
+pub(super) fn retire(
+    corpus: &Corpus,
+    kept: &Note,
+    copies: &[&Note],
+    added: Option<(usize, String)>,
+) -> Vec<Edit> {
     let tags: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.tags).collect();
     let mut links: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.links).collect();
     for id in copies.iter().map(|copy| &copy.id).chain([&kept.id]).chain(&kept.links) {
@@ -82,10 +91,10 @@ fn retire(corpus: &Corpus, kept: &Note, copies: &[&Note]) -> Vec<Edit> {
     };
     let mut revisions: Vec<Revision> =
         tags.chain(linked.filter(|note| !is_listed(note)).map(Revision::link)).collect();
-    if !listed.is_empty() {
-        let end = kept.text.trim_end().len();
-        revisions.push(Revision::Replace { range: end..end, with: listed });
-    }
+    let mut insertions: BTreeMap<usize, String> = added.into_iter().collect();
+    *insertions.entry(kept.text.trim_end().len()).or_default() += &listed;
+    insertions.retain(|_, text| !text.is_empty());
+    revisions.extend(insertions.into_iter().map(|(at, with)| Revision::Replace { range: at..at, with }));
     let revise = (!revisions.is_empty()).then(|| Edit::revise(kept, revisions));
     copies.iter().map(|copy| Edit::retire(copy, Some(kept))).chain(revise).collect()
 }

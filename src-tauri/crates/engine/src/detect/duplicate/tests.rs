@@ -139,3 +139,54 @@ fn each_project_heading_and_instruction_file_keeps_its_own() {
     }
     assert!(world.run(detect).is_empty());
 }
+
+const SOAKING: &str = "# Soaking the kiln⏎⏎Hold the kiln at top temperature so that the glaze melts evenly and \
+    its bubbles heal. A soak also lets heat reach the bottom shelf, where bowls often come out dry.⏎⏎Set the \
+    controller to hold for 20 minutes at top temperature.⏎⏎Watch the cones through the spyhole, as a soak adds \
+    heat work and can overfire the glaze on the top shelf.";
+const SOAKING_AGAIN: &str = "# Soaking the kiln⏎⏎A soak at top temperature gives bubbles in the glaze time to \
+    heal, and heat time to reach bowls on the bottom shelf, so that all of it melts evenly.⏎⏎Set the controller to \
+    hold for 20 minutes at top temperature.⏎⏎A soak adds heat work, so watch the cones or the top shelf may overfire. \
+    Thin glaze is first to run.";
+
+#[test]
+fn a_subject_written_up_twice_is_merged_with_nothing_lost() {
+    let world = pair(SOAKING, SOAKING_AGAIN);
+    let drafts = world.run(detect);
+    assert_eq!(describe(&drafts), "0 1: 2 notes cover the same ground: Soaking the kiln");
+    let paragraphs: Vec<&str> = SOAKING_AGAIN.split("⏎⏎").collect();
+    let (end, with) = (world.notes[0].text.len(), format!("\n\n{}\n\n{}", paragraphs[1], paragraphs[3]));
+    let merged = Edit::revise(&world.notes[0], [Revision::Replace { range: end..end, with }]);
+    assert_eq!(drafts[0].actions[0].edits, [Edit::retire(&world.notes[1], Some(&world.notes[0])), merged]);
+    assert!(!drafts[0].bulk);
+}
+
+#[test]
+fn write_ups_that_disagree_are_not_merged() {
+    for (old, new) in [
+        ("20 minutes", "45 minutes"),
+        ("Set the controller", "Never set the controller"),
+        ("Set the controller", "Set the timer"),
+        ("A soak adds", "The token is ghp_a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p6q7r8. A soak adds"),
+    ] {
+        let longer = format!("{SOAKING} Keep the room aired all the while, and stay within earshot of it.");
+        assert_eq!(
+            describe(&pair(&longer, &SOAKING_AGAIN.replace(old, new)).run(detect)),
+            "no findings",
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn other_titles_must_name_the_same_subject() {
+    let retitled = SOAKING_AGAIN.replace("Soaking the kiln", "Soaking the kiln evenly");
+    let mut world = pair(SOAKING, &retitled);
+    world.judge = |_, _| Some(AGREED);
+    assert_eq!(world.run(detect).len(), 1);
+    world.judge = |_, _| Some(Verdict { contradiction: 1.0, entailment: 0.0, neutral: 0.0 });
+    assert!(world.run(detect).is_empty());
+    let mut sequel = pair(SOAKING, &format!("{retitled} See [Soaking the kiln](soak.md)."));
+    sequel.judge = |_, _| Some(AGREED);
+    assert!(sequel.run(detect).is_empty());
+}
