@@ -80,3 +80,13 @@ def test_a_rename_is_found_unaided_mended_and_undone(bg, till):
     assert bg.json("scan", "--kb", log.folder, "--kind", "decay")["findings"] == []
     bg.run("undo", finding["id"])
     assert texts() == ["Call add_vat last."]
+
+
+def test_a_mended_note_decays_again(bg, till):
+    rename(till)
+    log = bg.kb(Note("till/tax", "[source: tax.py:1]\nCall add_vat last."))
+    bg.run("approve", bg.find("decay")[0]["id"])
+    commit(till, "2026-04-01T12:00", {"tax.py": "def gross_price" + BODY})
+    (finding,) = bg.find("decay")
+    bg.run("approve", finding["id"])
+    assert "Call gross_price last." in log.live()[0].body

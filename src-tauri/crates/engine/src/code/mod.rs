@@ -13,6 +13,7 @@ mod locate;
 mod outline;
 mod paths;
 pub(crate) mod reference;
+mod respelled;
 pub(crate) mod role;
 #[cfg(test)]
 pub(crate) mod sample;
@@ -39,6 +40,7 @@ pub use self::head::head_stamp;
 use self::inspect::{Question, Written};
 use self::locate::Locator;
 use self::reference::{Mention, Reference};
+pub use self::respelled::Respelled;
 use crate::cache::Cache;
 use crate::note::Note;
 use crate::problem::{Problem, ProblemKind};
@@ -100,6 +102,7 @@ pub(crate) struct Checked {
 pub fn look_up(
     notes: &[Note],
     chosen: &Chosen,
+    respelled: &Respelled,
     user_home: &Path,
     cache: &Cache,
     report: Report,
@@ -152,7 +155,7 @@ pub fn look_up(
         positions.sort_unstable();
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         report(Progress::Code { project: name.clone() });
-        if let Err(error) = facts.check(&folder, name, notes, &positions, cache) {
+        if let Err(error) = facts.check(&folder, name, notes, &positions, respelled, cache) {
             facts.problems.push(Problem::new(ProblemKind::Repository, folder.display(), error));
             facts
                 .unchecked
@@ -177,22 +180,31 @@ impl CodeFacts {
         name: String,
         notes: &[Note],
         positions: &[usize],
+        respelled: &Respelled,
         cache: &Cache,
     ) -> Result<()> {
         let git = open(folder)?;
         let Some(tip) = head::settled_commit(&git)? else { return Ok(()) };
-        let (mut mentions, mut questions) = (Vec::new(), Vec::new());
+        // `asking` holds the position in `mentions` of each question.
+        let (mut mentions, mut questions, mut asking) = (Vec::new(), Vec::new(), Vec::new());
         for &i in positions {
             let written = notes[i].last_written().map_or(Written::Unknown, Written::At);
             for mention in reference::mentions(&notes[i].text, &notes[i].cites) {
-                questions.push(Question { reference: mention.reference.clone(), written: written.clone() });
+                for written in [written.clone()].into_iter().chain(respelled.times(&notes[i], &mention)) {
+                    questions.push(Question { reference: mention.reference.clone(), written });
+                    asking.push(mentions.len());
+                }
                 mentions.push((i, mention));
             }
         }
         let answers = inspect::answer(&git, &tip, &questions, cache)?;
         let activity = activity::activity(&git, &tip, &common_names(&mentions), cache);
-        for ((note, mention), change) in mentions.into_iter().zip(answers.changes) {
-            let change = change.filter(|change| !change.is_known_to(&notes[note].text));
+        let mut changes = BTreeMap::new();
+        for (at, change) in asking.into_iter().zip(answers.changes).filter_map(|(at, it)| Some((at, it?))) {
+            changes.entry(at).or_insert(change);
+        }
+        for (at, (note, mention)) in mentions.into_iter().enumerate() {
+            let change = changes.remove(&at).filter(|change| !change.is_known_to(&notes[note].text));
             self.stale.extend(change.map(|change| Stale { note, mention, change }));
         }
         if let Some(cause) = answers.shortfall {

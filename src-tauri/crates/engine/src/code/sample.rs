@@ -81,6 +81,13 @@ impl Sample {
 
 pub fn checked_in(root: &Path, mut world: World) -> World {
     let chosen = Chosen { projects: [("till".to_owned(), root.to_owned())].into(), ..Chosen::default() };
-    world.code = look_up(&world.notes, &chosen, &root.join("no home"), &Cache::in_memory(), &|_| {});
+    world.code = look_up(
+        &world.notes,
+        &chosen,
+        &super::Respelled::default(),
+        &root.join("no home"),
+        &Cache::in_memory(),
+        &|_| {},
+    );
     world
 }

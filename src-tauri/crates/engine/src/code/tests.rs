@@ -289,8 +289,14 @@ fn a_repository_is_found_by_name_if_it_has_had_the_cited_files() {
     let found = |topic: &str, cite: &str| {
         let mut world = World::new(&format!("{topic}  2026-02-01  Rates.\n{topic}  2026-02-01  Sums."));
         world.notes.iter_mut().for_each(|note| note.cites = vec![cite.to_owned()]);
-        let facts =
-            look_up(&world.notes, &Chosen::default(), sample.home.path(), &Cache::in_memory(), &|_| {});
+        let facts = look_up(
+            &world.notes,
+            &Chosen::default(),
+            &Respelled::default(),
+            sample.home.path(),
+            &Cache::in_memory(),
+            &|_| {},
+        );
         (facts.stale.len(), facts.problems.iter().map(|problem| problem.kind).collect::<Vec<_>>())
     };
     assert_eq!(found("till/a", "src/tax.rs:3"), (2, vec![]));
@@ -304,7 +310,11 @@ fn a_repository_is_found_by_name_if_it_has_had_the_cited_files() {
 fn answers_are_kept_while_the_head_stands_still() {
     let (sample, cache) = (renaming(), Cache::in_memory());
     let notes = World::new("till/a  2026-02-01  Call add_vat.").notes;
-    let stale = || look_up(&notes, &Chosen::default(), sample.home.path(), &cache, &|_| {}).stale.len();
+    let stale = || {
+        look_up(&notes, &Chosen::default(), &Respelled::default(), sample.home.path(), &cache, &|_| {})
+            .stale
+            .len()
+    };
     assert_eq!(stale(), 1);
     let tree = sample.git(&["rev-parse", "HEAD~:src"]);
     let object = sample.root.join(".git/objects").join(&tree[..2]).join(&tree[2..]);

@@ -60,8 +60,14 @@ pub const DETECTORS: &[Detector] = &[
 /// Kinds that make rival claims about the same notes, strongest claim first.
 const RIVALS: [Kind; 4] = [Kind::Contradiction, Kind::Duplicate, Kind::CrossProject, Kind::Link];
 
+/// Narrows the drafts of all detectors, over this many notes, to those worth raising.
+pub fn narrow(drafts: &mut Vec<Draft>, notes: usize) {
+    drop_rivals(drafts);
+    link::keep_best(drafts, notes);
+}
+
 /// One problem is one finding: drops a draft whose notes a stronger kind already cites together.
-pub fn drop_rivals(drafts: &mut Vec<Draft>) {
+fn drop_rivals(drafts: &mut Vec<Draft>) {
     let rank = |draft: &Draft| RIVALS.iter().position(|&kind| kind == draft.kind);
     let mut citing: HashMap<&str, Vec<&Draft>> = HashMap::new();
     for draft in drafts.iter().filter(|draft| rank(draft).is_some()) {

@@ -1,0 +1,44 @@
+//! The names that approvals have written into notes.
+//!
+//! A mended helix note keeps its date, at which the new name did not exist. Judged by that date alone, the name
+//! could never decay.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::inspect::Written;
+use super::reference::Mention;
+use crate::api::{Finding, Status};
+use crate::finding::Kind;
+use crate::note::{Note, NoteId};
+
+/// For each note, its new names, each with the times at which the repository may have defined it.
+#[derive(Default)]
+pub struct Respelled(FxHashMap<NoteId, Vec<(String, Vec<Written>)>>);
+
+impl Respelled {
+    pub fn by(findings: &[Finding]) -> Self {
+        let mut names = Self::default();
+        for finding in findings.iter().filter(|it| it.kind == Kind::Decay && it.status == Status::Approved) {
+            for reference in finding.detail.get("references").and_then(Value::as_array).into_iter().flatten()
+            {
+                let Some(now) = reference["now"].as_str() else { continue };
+                let commit = reference["commit"].as_str().map(|commit| Written::In(commit.to_owned()));
+                let times: Vec<Written> =
+                    finding.decided.map(Written::At).into_iter().chain(commit).collect();
+                for note in reference["notes"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                    names.0.entry(note.to_owned()).or_default().push((now.to_owned(), times.clone()));
+                }
+            }
+        }
+        names
+    }
+
+    /// When an approval may have written `mention`.
+    pub(super) fn times(&self, note: &Note, mention: &Mention) -> Vec<Written> {
+        let spelled = &mention.cite.map_or(&note.text, |cite| &note.cites[cite])[mention.range.clone()];
+        let names = self.0.get(&note.id).into_iter().flatten();
+        let is_it = |now: &String| now.contains(spelled) || spelled.contains(now);
+        names.filter(|(now, _)| is_it(now)).flat_map(|(_, times)| times.clone()).collect()
+    }
+}

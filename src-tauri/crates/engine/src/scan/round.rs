@@ -1,0 +1,98 @@
+//! Runs detectors over one reading of the notes, and stores what they raise.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::commit::{self, Outcome};
+use super::oracle::CachedOracle;
+use crate::api::{Api, Library, Scope};
+use crate::code::CodeFacts;
+use crate::config::Config;
+use crate::corpus::Corpus;
+use crate::detect::{self, DETECTORS, Detector, Needs};
+use crate::problem::{Problem, ProblemKind};
+use crate::progress::{Progress, Report};
+use crate::similarity::Similarity;
+
+pub struct Round<'a> {
+    api: &'a Api,
+    library: &'a Library,
+    detectors: Vec<&'static Detector>,
+    private: BTreeSet<String>,
+    pub now: Timestamp,
+    report: Report<'a>,
+    pub problems: Vec<Problem>,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(
+        api: &'a Api,
+        library: &'a Library,
+        config: &Config,
+        scope: &Scope,
+        report: Report<'a>,
+    ) -> Self {
+        let wanted = |detector: &&Detector| match scope.kinds.is_empty() {
+            true => !config.findings.disabled.contains(&detector.kind),
+            false => scope.kinds.contains(&detector.kind),
+        };
+        let private =
+            config.projects.iter().filter(|(_, project)| project.private).map(|(name, _)| name.clone());
+        let (detectors, private) = (DETECTORS.iter().filter(wanted).collect(), private.collect());
+        Self { api, library, detectors, private, now: Timestamp::now(), report, problems: Vec::new() }
+    }
+
+    pub fn wants(&self, needs: Needs) -> bool {
+        self.detectors.iter().any(|detector| detector.needs == needs)
+    }
+
+    /// Runs the detectors that have one of `needs`. Only the `last` round of a pass withdraws findings.
+    pub fn run(
+        &mut self,
+        needs: &[Needs],
+        similarity: &Similarity,
+        code: &CodeFacts,
+        oracle: &CachedOracle,
+        last: bool,
+    ) -> Result<()> {
+        let session_ended = self.api.dirs.session_end_mark().metadata().and_then(|mark| mark.modified()).ok();
+        let corpus = Corpus {
+            notes: &self.library.notes,
+            similarity,
+            code,
+            faults: &self.library.faults,
+            private: &self.private,
+            now: self.now,
+            session_ended: session_ended.and_then(|time| time.try_into().ok()),
+            oracle,
+        };
+        let mut outcome = Outcome { unchecked: code.unchecked.clone(), ..Outcome::default() };
+        for detector in self.detectors.iter().filter(|detector| needs.contains(&detector.needs)) {
+            (self.report)(Progress::Detecting);
+            let (kind, start) = (detector.kind.name(), std::time::Instant::now());
+            let drafts = catch_unwind(AssertUnwindSafe(|| (detector.detect)(&corpus)));
+            tracing::debug!("{kind} took {} ms", start.elapsed().as_millis());
+            let had_vectors =
+                matches!(detector.needs, Needs::Text | Needs::Code) || similarity.vectors.is_complete();
+            let in_full = !oracle.fell_short.take() && had_vectors && drafts.is_ok();
+            if last {
+                *outcome.ran.entry(detector.kind).or_insert(true) &= in_full;
+            }
+            match drafts {
+                Ok(drafts) => outcome.drafts.extend(drafts),
+                Err(_) => self.problems.push(Problem::new(
+                    ProblemKind::Notice,
+                    kind,
+                    "this detector failed; the others ran",
+                )),
+            }
+        }
+        detect::narrow(&mut outcome.drafts, corpus.notes.len());
+        commit::commit(&self.api.store, self.library, outcome, self.now)?;
+        (self.report)(Progress::Stored);
+        Ok(())
+    }
+}
