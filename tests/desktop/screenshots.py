@@ -1,4 +1,4 @@
-"""Photographs every view of the demo in both themes.
+"""Photographs every view of the demo in both themes. It needs ImageMagick.
 
 Usage: PYTHONPATH=tests python3 tests/desktop/screenshots.py FOLDER
 The docs show light-evidence-code.png and light-map.png, with --size 960x640 --scale 2 --font Inter.

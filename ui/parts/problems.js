@@ -4,7 +4,7 @@ import { count, sentence, size, tilde } from "../format.js";
 import { html } from "../html.js";
 import { state, update } from "../store.js";
 import { Button } from "./controls.js";
-import { missingBytes } from "./work.js";
+import { missingBytes, underWay } from "./work.js";
 
 /** @import { Problem, ProblemKind } from "../types.js" */
 
@@ -44,7 +44,8 @@ export function Hints() {
   /** @type {[boolean, string, string][]} */
   const hints = [
     [bytes > 0, "models", `Download the models (${size(bytes)})`],
-    [!bytes && !work.download && problemsOf("model").length > 0, "models", "A model could not be used"],
+    // A pass that follows a download has not yet replaced the last one's problems.
+    [!bytes && !underWay() && problemsOf("model").length > 0, "models", "A model could not be used"],
     [
       repositories > 0,
       "projects",

@@ -35,7 +35,7 @@ export function Models() {
   return html`
     <p class="dim">They run on this machine. Once they are here, helix-bg uses no network.</p>
     ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
-    ${!required && html`<${Problems} problems=${problemsOf("model")} />`}
+    ${!required && !underWay() && html`<${Problems} problems=${problemsOf("model")} />`}
     ${
       busy &&
       html`

@@ -71,7 +71,12 @@ impl Draft {
 impl Action {
     /// The notes that may be left out: those that it edits or else links to, if there are several.
     pub(crate) fn members(&self) -> Vec<NoteId> {
-        let mut seen = HashSet::new();
+        // Without the edit to a successor, what it inherits from the retired notes would be lost.
+        let successor = |edit: &Edit| match edit {
+            Edit::Retire { successor, .. } => successor.as_ref().map(|target| target.note.clone()),
+            _ => None,
+        };
+        let mut seen: HashSet<NoteId> = self.edits.iter().filter_map(successor).collect();
         let mut members: Vec<NoteId> =
             self.edits.iter().filter_map(Edit::target).map(|t| t.note.clone()).collect();
         // With two linked notes, the entry is about exactly that pair.
@@ -165,6 +170,14 @@ mod tests {
         assert!(
             matches!(&edits[..], [Edit::Move { target, topic }] if target.note == "1" && topic == "Ferry/time-zones")
         );
+    }
+
+    #[test]
+    fn the_note_that_inherits_cannot_be_left_out() {
+        let notes = World::new("a  2026-03-01  One.\na  2026-03-02  One.\na  2026-03-03  One.").notes;
+        let retired = notes[1..].iter().map(|note| Edit::retire(note, Some(&notes[0])));
+        let inherits = Edit::revise(&notes[0], [Revision::Tag { tag: "gotcha".into() }]);
+        assert_eq!(Action::new("Retire", retired.chain([inherits])).members(), ["1", "2"]);
     }
 
     #[test]
