@@ -19,7 +19,7 @@ def config(bg):
 
 @pytest.fixture
 def hub(bg):
-    """A model hub that has nothing until it is `stocked`, and a models folder that holds only the runtime."""
+    """A model hub that has nothing until it is `stocked`, and an empty models folder."""
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def translate_path(self, path):
@@ -27,8 +27,6 @@ def hub(bg):
             _, _, model, *_, name = path.split("/")
             return str((MODELS if self.server.stocked else bg.home) / model / name)
 
-    for runtime in MODELS.glob("onnxruntime*"):
-        shutil.copytree(runtime, bg.home / "models" / runtime.name)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.stocked = [], False
         threading.Thread(target=server.serve_forever).start()
@@ -59,6 +57,7 @@ def test_the_first_run_asks_before_downloading_and_ends_on_a_finding(bg, app, hu
 def test_a_download_in_the_window_ends_on_a_finding_that_needs_the_models(bg, app, hub):
     rule = "The upload timeout is {} seconds."
     bg.kb(Note("ferry/net", rule.format(30), "2026-01-10T09:00"), Note("ferry/net", rule.format(90)))
+    shutil.copytree(MODELS / "onnxruntime", bg.home / "models/onnxruntime")
     hub.stocked = True
     app.start()
     page = Page(app.session)

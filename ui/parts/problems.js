@@ -14,6 +14,9 @@ export function problemsOf(...kinds) {
   return kinds.flatMap((kind) => problems.filter((problem) => problem.kind === kind));
 }
 
+/** None while a download is due, or while work that will replace them is under way. */
+export const modelProblems = () => (missingBytes(false) || underWay() ? [] : problemsOf("model"));
+
 /** @param {string} section */
 export const openSettings = (section) => update({ view: "settings", section });
 
@@ -44,8 +47,7 @@ export function Hints() {
   /** @type {[boolean, string, string][]} */
   const hints = [
     [bytes > 0, "models", `Download the models (${size(bytes)})`],
-    // A pass that follows a download has not yet replaced the last one's problems.
-    [!bytes && !underWay() && problemsOf("model").length > 0, "models", "A model could not be used"],
+    [modelProblems().length > 0, "models", "A model could not be used"],
     [
       repositories > 0,
       "projects",

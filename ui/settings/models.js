@@ -4,7 +4,7 @@ import { ask } from "../bridge.js";
 import { dotted, size, tilde } from "../format.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
-import { Problems, problemsOf } from "../parts/problems.js";
+import { modelProblems, Problems } from "../parts/problems.js";
 import { Bar, download, missingBytes, underWay } from "../parts/work.js";
 import { state } from "../store.js";
 import { Row, rowsFor, save, savePicked } from "./rows.js";
@@ -35,7 +35,7 @@ export function Models() {
   return html`
     <p class="dim">They run on this machine. Once they are here, helix-bg uses no network.</p>
     ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
-    ${!required && !underWay() && html`<${Problems} problems=${problemsOf("model")} />`}
+    <${Problems} problems=${modelProblems()} />
     ${
       busy &&
       html`

@@ -45,6 +45,13 @@ pub struct Finding {
     pub bulk: bool,
 }
 
+impl Finding {
+    /// What a decay finding says of each name. Other kinds have none.
+    pub(crate) fn references(&self) -> impl Iterator<Item = &Value> {
+        self.detail.get("references").and_then(Value::as_array).into_iter().flatten()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {

@@ -185,26 +185,24 @@ impl CodeFacts {
     ) -> Result<()> {
         let git = open(folder)?;
         let Some(tip) = head::settled_commit(&git)? else { return Ok(()) };
-        // `asking` holds the position in `mentions` of each question.
-        let (mut mentions, mut questions, mut asking) = (Vec::new(), Vec::new(), Vec::new());
+        // `asked` holds the number of questions about each mention.
+        let (mut mentions, mut questions, mut asked) = (Vec::new(), Vec::new(), Vec::new());
         for &i in positions {
             let written = notes[i].last_written().map_or(Written::Unknown, Written::At);
             for mention in reference::mentions(&notes[i].text, &notes[i].cites) {
-                for written in [written.clone()].into_iter().chain(respelled.times(&notes[i], &mention)) {
-                    questions.push(Question { reference: mention.reference.clone(), written });
-                    asking.push(mentions.len());
-                }
+                let times = [vec![written.clone()], respelled.times(&notes[i], &mention)].concat();
+                asked.push(times.len());
+                let ask = |written| Question { reference: mention.reference.clone(), written };
+                questions.extend(times.into_iter().map(ask));
                 mentions.push((i, mention));
             }
         }
         let answers = inspect::answer(&git, &tip, &questions, cache)?;
         let activity = activity::activity(&git, &tip, &common_names(&mentions), cache);
-        let mut changes = BTreeMap::new();
-        for (at, change) in asking.into_iter().zip(answers.changes).filter_map(|(at, it)| Some((at, it?))) {
-            changes.entry(at).or_insert(change);
-        }
-        for (at, (note, mention)) in mentions.into_iter().enumerate() {
-            let change = changes.remove(&at).filter(|change| !change.is_known_to(&notes[note].text));
+        let mut changes = answers.changes.into_iter();
+        for ((note, mention), asked) in mentions.into_iter().zip(asked) {
+            let first = changes.by_ref().take(asked).fold(None, Option::or);
+            let change = first.filter(|change| !change.is_known_to(&notes[note].text));
             self.stale.extend(change.map(|change| Stale { note, mention, change }));
         }
         if let Some(cause) = answers.shortfall {

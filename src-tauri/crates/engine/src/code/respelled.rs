@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::inspect::Written;
 use super::reference::Mention;
-use crate::api::{Finding, Status};
-use crate::finding::Kind;
+use crate::api::Finding;
 use crate::note::{Note, NoteId};
 
 /// For each note, its new names, each with the times at which the repository may have defined it.
@@ -17,11 +16,10 @@ use crate::note::{Note, NoteId};
 pub struct Respelled(FxHashMap<NoteId, Vec<(String, Vec<Written>)>>);
 
 impl Respelled {
-    pub fn by(findings: &[Finding]) -> Self {
+    pub fn by(approved: &[Finding]) -> Self {
         let mut names = Self::default();
-        for finding in findings.iter().filter(|it| it.kind == Kind::Decay && it.status == Status::Approved) {
-            for reference in finding.detail.get("references").and_then(Value::as_array).into_iter().flatten()
-            {
+        for finding in approved {
+            for reference in finding.references() {
                 let Some(now) = reference["now"].as_str() else { continue };
                 let commit = reference["commit"].as_str().map(|commit| Written::In(commit.to_owned()));
                 let times: Vec<Written> =
@@ -36,9 +34,9 @@ impl Respelled {
 
     /// When an approval may have written `mention`.
     pub(super) fn times(&self, note: &Note, mention: &Mention) -> Vec<Written> {
+        let Some(names) = self.0.get(&note.id) else { return Vec::new() };
         let spelled = &mention.cite.map_or(&note.text, |cite| &note.cites[cite])[mention.range.clone()];
-        let names = self.0.get(&note.id).into_iter().flatten();
         let is_it = |now: &String| now.contains(spelled) || spelled.contains(now);
-        names.filter(|(now, _)| is_it(now)).flat_map(|(_, times)| times.clone()).collect()
+        names.iter().filter(|(now, _)| is_it(now)).flat_map(|(_, times)| times.clone()).collect()
     }
 }

@@ -108,7 +108,7 @@ fn decay(finding: &Finding, card: &Card) -> Option<Warning> {
             _ => card.cites.iter().chain([&card.text]).any(|text| mentions(text, name, now)),
         }
     };
-    let references = finding.detail.get("references").and_then(Value::as_array).into_iter().flatten();
+    let references = finding.references();
     let changes: Vec<String> =
         references.filter(concerns_it).filter(|r| !is_approved || is_unmended(r)).map(describe).collect();
     let message = match changes.len() {

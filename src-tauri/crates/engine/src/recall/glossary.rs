@@ -23,7 +23,7 @@ pub fn entry(insight: &Note) -> Option<Synonyms> {
 /// The old and the new name of what was renamed, so that a search for either finds the notes.
 pub fn renames(findings: &[Finding]) -> impl Iterator<Item = Synonyms> {
     let standing = findings.iter().filter(|finding| finding.status != Status::Dismissed);
-    let references = standing.filter_map(|finding| finding.detail.get("references")?.as_array()).flatten();
+    let references = standing.flat_map(Finding::references);
     references.filter(|reference| reference["change"] == "renamed").filter_map(|reference| {
         Some(vec![reference["name"].as_str()?.into(), reference["now"].as_str()?.into()])
     })

@@ -142,11 +142,10 @@ fn word_findings(
     report: Report,
 ) -> Result<Vec<Problem>> {
     let findings = api.findings(Some(Status::Pending))?;
-    let problems = wording::word_findings(&findings, author, budget, cache, report, &mut |finding, text| {
+    Ok(wording::word_findings(&findings, author, budget, cache, report, &mut |finding, text| {
         // The user may have decided meanwhile, and then the wording is not needed.
         if api.reword(&finding.id, &text, WordedBy::Model).is_ok() {
             report(Progress::Stored);
         }
-    });
-    Ok(problems.into_iter().collect())
+    }))
 }

@@ -1,17 +1,15 @@
 //! The finding for one subject written up twice, and the edits that make one note of it.
 
-use std::path::Path;
-
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::claim::Claim;
 use super::outline::Outline;
-use super::path;
-use super::retire::{record, retire};
+use super::retire::{finding, record, retire};
+use super::share_a_folder;
 use crate::corpus::Corpus;
-use crate::finding::{Action, Draft, Evidence, Key, Kind};
+use crate::finding::{Action, Draft};
 use crate::note::Note;
-use crate::text::{count, headline, secrets};
+use crate::text::secrets;
 
 /// Below the measured precision, as a merge takes more reading than the other mends.
 const PRECISION: f32 = 0.58;
@@ -26,25 +24,17 @@ pub fn draft(corpus: &Corpus, kept: usize, others: &[usize]) -> Option<Draft> {
         added += &own_blocks(Outline::of(&other.text)?.body, &known);
     }
     let end = body.as_ptr() as usize - kept.text.as_ptr() as usize + body.trim_end().len();
-    let mut notes = [&others[..], &[kept]].concat();
-    notes.sort_by_key(|note| note.created);
-    let title = format!("{} cover the same ground: {}", count(notes.len(), "note"), headline(&kept.text, 60));
-    let key = Key::Cluster(kept.project.clone().unwrap_or_default());
-    let mut draft = Draft::new(Kind::Duplicate, key, title, PRECISION, &notes)
+    let mut draft = finding(kept, &others, "retold", "cover the same ground", PRECISION)
         .summary(format!(
             "Their titles name one subject and their texts are alike. The longest stays in {}, and a merge \
              adds to it every paragraph that it lacks.",
             kept.topic
         ))
-        .detail("likeness", "retold")
-        .detail("kept", kept.id.as_str())
         .action(Action::new("Merge into one note", retire(corpus, kept, &others, Some((end, added)))));
     if others.len() == 1 {
-        draft = draft
-            .evidence(Evidence::Pair)
-            .action(Action::new("Keep only the longer", retire(corpus, kept, &others, None)));
+        draft = draft.action(Action::new("Keep only the longer", retire(corpus, kept, &others, None)));
     }
-    Some(draft.action(record(kept, notes.len())))
+    Some(draft.action(record(kept, others.len() + 1)))
 }
 
 /// Whether the text of `note` would mean the same within `into`.
@@ -53,10 +43,9 @@ pub fn can_move(note: &Note, into: &Note) -> bool {
         Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => !dest_url.contains(':'),
         _ => false,
     };
-    let same_folder = path(note).and_then(Path::parent) == path(into).and_then(Path::parent);
     // A finding is stored with its secrets masked, so it cannot carry one over.
     secrets::mask(&note.text) == note.text
-        && (same_folder || !Parser::new(&note.text).any(is_relative))
+        && (share_a_folder(note, into) || !Parser::new(&note.text).any(is_relative))
         && [note, into].iter().all(|note| closes_its_fences(&note.text))
 }
 

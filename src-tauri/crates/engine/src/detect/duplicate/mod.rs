@@ -180,9 +180,7 @@ impl<'a> Reader<'a> {
     fn is_refiled(&self, kept: usize, other: usize) -> bool {
         let (a, b) = (&self.corpus.notes[kept], &self.corpus.notes[other]);
         let (Some(stays), Some(goes)) = (Outline::of(&a.text), Outline::of(&b.text)) else { return false };
-        // A relative link would lead nowhere from another folder.
-        let links_carry =
-            goes.links.is_empty() || path(a).and_then(Path::parent) == path(b).and_then(Path::parent);
+        let links_carry = goes.links.is_empty() || share_a_folder(a, b);
         links_carry && goes.title.is_subset(&stays.title) && {
             let body = Claim::of(goes.body);
             body.words().count() >= SHORTEST_DOCUMENT && is_mostly(&Claim::of(stays.body), &body)
@@ -236,6 +234,11 @@ fn is_instruction(note: &Note) -> bool {
     let name = path(note).and_then(Path::file_name).and_then(|name| name.to_str());
     note.source.kind == SourceKind::Instructions
         || matches!(name, Some("CLAUDE.md" | "AGENTS.md" | "GEMINI.md"))
+}
+
+/// From another folder, a relative link would lead nowhere.
+fn share_a_folder(a: &Note, b: &Note) -> bool {
+    path(a).and_then(Path::parent) == path(b).and_then(Path::parent)
 }
 
 fn path(note: &Note) -> Option<&Path> {

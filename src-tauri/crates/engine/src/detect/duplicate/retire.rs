@@ -13,9 +13,6 @@ pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) 
     let likeness = copies.iter().map(|&(_, likeness)| likeness).max()?;
     let kept = &corpus.notes[kept];
     let copies: Vec<&Note> = copies.iter().map(|&(note, _)| &corpus.notes[note]).collect();
-    let mut notes = [&copies[..], &[kept]].concat();
-    notes.sort_by_key(|note| note.created);
-    let (size, subject) = (count(notes.len(), "note"), headline(&kept.text, 60));
     let (precision, name, verb, summary) = match likeness {
         Likeness::Exact => (0.96, "exact", "are identical", "Their text is the same, letter for letter."),
         Likeness::Reworded => {
@@ -43,22 +40,31 @@ pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) 
         [_] => "Retire the copy".to_owned(),
         _ => format!("Retire {} copies", copies.len()),
     };
-    let key = Key::Cluster(kept.project.clone().unwrap_or_default());
-    let mut draft = Draft::new(Kind::Duplicate, key, format!("{size} {verb}: {subject}"), precision, &notes)
+    let mut draft = finding(kept, &copies, name, verb, precision)
         .summary(format!("{summary} One stays in {}, with the tags and links of all.", kept.topic))
-        .detail("likeness", name)
-        .detail("kept", kept.id.as_str())
         .action(Action::new(label, retire(corpus, kept, &copies, None)));
-    if let [copy] = copies[..] {
-        draft = draft.evidence(Evidence::Pair);
-        if !matches!(likeness, Likeness::Contained | Likeness::Refiled) && may_stand_in(copy, kept) {
-            draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept], None)));
-        }
+    if let [copy] = copies[..]
+        && !matches!(likeness, Likeness::Contained | Likeness::Refiled)
+        && may_stand_in(copy, kept)
+    {
+        draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept], None)));
     }
     draft.bulk = likeness == Likeness::Exact
         && same_place
         && copies.iter().all(|copy| copy.cites.iter().all(|cite| kept.cites.contains(cite)));
-    Some(draft.action(record(kept, notes.len())))
+    Some(draft.action(record(kept, copies.len() + 1)))
+}
+
+/// A group's finding, with no summary or action yet.
+pub(super) fn finding(kept: &Note, others: &[&Note], likeness: &str, verb: &str, precision: f32) -> Draft {
+    let mut notes = [others, &[kept]].concat();
+    notes.sort_by_key(|note| note.created);
+    let title = format!("{} {verb}: {}", count(notes.len(), "note"), headline(&kept.text, 60));
+    let key = Key::Cluster(kept.project.clone().unwrap_or_default());
+    let draft = Draft::new(Kind::Duplicate, key, title, precision, &notes)
+        .detail("likeness", likeness)
+        .detail("kept", kept.id.as_str());
+    if others.len() == 1 { draft.evidence(Evidence::Pair) } else { draft }
 }
 
 pub(super) fn record(kept: &Note, times: usize) -> Action {
