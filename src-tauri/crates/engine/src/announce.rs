@@ -1,10 +1,9 @@
 //! Decides what a notification says, and whether one is due.
 
+use helix_bg_core::config::Notifications;
+use helix_bg_core::finding::Finding;
+use helix_bg_core::phrase::{count, shorten};
 use jiff::{SignedDuration, Timestamp};
-
-use crate::api::Finding;
-use crate::config::Notifications;
-use crate::text::{count, shorten};
 
 #[derive(Debug, PartialEq)]
 pub struct Announcement {
@@ -49,8 +48,9 @@ pub fn announcement(
 
 #[cfg(test)]
 mod tests {
+    use helix_bg_fixture::time;
+
     use super::*;
-    use crate::fixture::time;
 
     fn finding(id: &str, confidence: f64, urgent: bool) -> Finding {
         serde_json::from_value(serde_json::json!({

@@ -9,14 +9,13 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_core::{hash, phrase, secrets};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::api::Library;
-use crate::hash;
-use crate::note::{Note, Origin, Place};
-use crate::source::{Source, SourceKind};
-use crate::text::{self, secrets};
+use crate::library::Library;
 
 const MANIFEST: &str = ".helix-bg-export.json";
 /// Leaves room for a number and `.md` within the 143 bytes that the strictest file system allows.
@@ -118,7 +117,8 @@ fn names(notes: &[&Note], is_free: impl Fn(&str) -> bool) -> Vec<String> {
         }
         // A file that is one note keeps its name, so that the links in other notes' text still find it.
         let own = file(note).filter(|path| in_file[path] == 1).and_then(|path| path.file_stem()?.to_str());
-        let title = own.map_or_else(|| text::headline(&note.text, 60), |own| secrets::mask(own).into_owned());
+        let title =
+            own.map_or_else(|| phrase::headline(&note.text, 60), |own| secrets::mask(own).into_owned());
         let stem = folder + &safe_name(&title);
         let number = numbers.entry(stem.to_lowercase()).or_default();
         loop {
@@ -164,7 +164,7 @@ fn page(note: &Note, names: &HashMap<&str, &str>) -> String {
     let view = note.view();
     let headings: Vec<_> = note.headings.iter().map(|heading| secrets::mask(heading)).collect();
     let mut tags: Vec<String> =
-        view.tags.iter().map(|tag| text::slug(tag)).filter(|it| !it.is_empty()).collect();
+        view.tags.iter().map(|tag| phrase::slug(tag)).filter(|it| !it.is_empty()).collect();
     tags.extend((note.origin == Origin::Insight).then(|| "helix-bg".to_owned()));
     let properties = json!({
         "topic": view.topic,
@@ -223,10 +223,9 @@ fn resolved(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixture::World;
 
     fn library(world: &str) -> Library {
-        Library { notes: World::new(world).notes, ..Library::default() }
+        Library { notes: helix_bg_fixture::notes(world), ..Library::default() }
     }
 
     fn pages(root: &Path) -> Vec<String> {

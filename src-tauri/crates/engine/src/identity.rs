@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use helix_bg_core::hash;
+use helix_bg_core::note::{Note, NoteId, Place};
+use helix_bg_sources::helix;
+use helix_bg_text::words::words;
 use jiff::Timestamp;
-
-use crate::hash;
-use crate::note::{Note, NoteId, Place};
-use crate::source::helix;
-use crate::text::words::words;
 
 /// What is remembered of a note in order to recognise it. It holds none of its text.
 #[derive(Clone, Debug, PartialEq)]
@@ -179,11 +178,10 @@ fn shared(a: &[u32], b: &[u32]) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixture::World;
 
     /// For each note of `after`, its position in `before`, or `new`.
     fn carried(before: &str, after: &str) -> String {
-        let (mut before, mut after) = (World::new(before).notes, World::new(after).notes);
+        let (mut before, mut after) = (helix_bg_fixture::notes(before), helix_bg_fixture::notes(after));
         let known = assign(&mut before, &[]);
         assign(&mut after, &known);
         let position = |note: &Note| before.iter().position(|old| old.id == note.id);

@@ -5,33 +5,21 @@
 
 pub mod announce;
 pub mod api;
-pub mod cache;
 pub mod check;
-pub mod code;
-pub mod config;
-pub mod corpus;
-pub mod detect;
-pub mod dirs;
 pub mod export;
-pub mod finding;
-pub mod hash;
-pub mod lock;
-pub mod map;
-pub mod model;
-pub mod note;
-pub mod problem;
-pub mod progress;
 pub mod recall;
 pub mod schedule;
-pub mod similarity;
-pub mod source;
-pub mod text;
-pub mod wording;
 
 mod apply;
+mod choice;
+mod diff;
 mod identity;
+mod inbox;
+mod library;
+mod released;
 mod scan;
 mod store;
+mod views;
 
-#[cfg(test)]
-mod fixture;
+pub use helix_bg_core::{cache, config, dirs, finding, hash, lock, model, note, problem, progress};
+pub use released::*;

@@ -1,10 +1,9 @@
 //! Decides whether a pass may run now, from the clock and the probes alone.
 
+use helix_bg_core::config::Schedule;
+use helix_bg_core::phrase::count;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-
-use crate::config::Schedule;
-use crate::text::count;
 
 /// What is known of the machine. A probe that is missing is `None`, and holds nothing back.
 #[derive(Clone, Debug, Default)]
@@ -103,8 +102,9 @@ impl std::fmt::Display for Wait {
 
 #[cfg(test)]
 mod tests {
+    use helix_bg_fixture::time;
+
     use super::*;
-    use crate::fixture::time;
 
     /// The verdict at noon on an idle machine with new notes, after `change`.
     fn verdict(change: impl FnOnce(&mut Probes, &mut Schedule)) -> Result<(), Wait> {

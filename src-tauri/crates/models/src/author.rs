@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use helix_bg_engine::hash;
-use helix_bg_engine::model::{Author, Prompt};
-use helix_bg_engine::wording::OutOfTime;
+use helix_bg_core::hash;
+use helix_bg_core::model::{Author, OutOfTime, Prompt};
 use llama_cpp_2::LogOptions;
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use helix_bg_engine::model::Embedder;
+use helix_bg_core::model::Embedder;
 
 use crate::encoder::Encoder;
 use crate::manifest::MANIFEST;

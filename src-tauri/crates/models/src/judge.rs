@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use helix_bg_engine::model::{Judge, Verdict};
+use helix_bg_core::model::{Judge, Verdict};
 
 use crate::encoder::Encoder;
 use crate::manifest::MANIFEST;

@@ -13,10 +13,10 @@ mod runtime;
 mod status;
 mod verify;
 
-use helix_bg_engine::config::ModelSettings;
-use helix_bg_engine::dirs::Dirs;
-use helix_bg_engine::model::Models;
-use helix_bg_engine::problem::Problem;
+use helix_bg_core::config::ModelSettings;
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::model::Models;
+use helix_bg_core::problem::Problem;
 
 pub use crate::fetch::{Cancelled, Download, fetch};
 use crate::runtime::Runtime;

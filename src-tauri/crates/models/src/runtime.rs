@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
-use helix_bg_engine::hash;
+use helix_bg_core::hash;
 use ort::environment::Environment;
 use ort::logging::LogLevel;
 use ort::session::Session;

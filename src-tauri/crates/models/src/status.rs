@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use helix_bg_engine::config::ModelSettings;
-use helix_bg_engine::dirs::Dirs;
-use helix_bg_engine::problem::{Problem, ProblemKind};
+use helix_bg_core::config::ModelSettings;
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::problem::{Problem, ProblemKind};
 use serde::Serialize;
 use ts_rs::TS;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use helix_bg_engine::dirs::{self, Dirs};
+use helix_bg_core::dirs::{self, Dirs};
 use sha2::{Digest, Sha256};
 
 use crate::manifest::Pinned;

@@ -3,24 +3,24 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
+use helix_bg_core::finding::{Draft, Finding, Kind, Status, WordedBy};
+use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_sources::helix::{self, Repair};
 use jiff::{SignedDuration, Timestamp};
 
-use super::findings::{confidence, ensure_undecided};
-use super::{Api, Choice, Finding, Preview, Status, WordedBy, Write, library};
+use super::Api;
 use crate::apply::{self, Apply, Intent};
-use crate::finding::{Draft, Kind};
-use crate::source::helix::{self, Repair};
-use crate::source::{Source, SourceKind};
-use crate::store::{State, Stored, Wording};
-use crate::text::secrets::mask;
-use crate::{recall, scan};
+use crate::inbox::{self, confidence, ensure_undecided};
+use crate::store::{State, Stored};
+use crate::views::{Choice, Preview, Write};
+use crate::{choice, library, recall, scan};
 
 /// An agent in a loop must not bury the inbox.
 const MOST_PROPOSALS: usize = 50;
 
 impl Api {
     /// The exact change that [`Self::approve`] would make now. It fails with
-    /// [`Changed`](crate::source::write::Changed) if a cited note has changed.
+    /// [`Changed`](helix_bg_sources::write::Changed) if a cited note has changed.
     pub fn preview(&self, id: &str, choice: &Choice) -> Result<Preview> {
         self.approval(id, choice, false)
     }
@@ -85,13 +85,7 @@ impl Api {
 
     /// Offers a better name for a theme, or a better text for the entry that a finding's last action records.
     pub fn reword(&self, id: &str, text: &str, by: WordedBy) -> Result<()> {
-        let text = mask(text).into_owned();
-        self.store.update_finding(id, |finding| {
-            ensure_undecided(finding)?;
-            finding.draft.clone().reword(&text)?;
-            finding.wording = Some(Wording { text, by });
-            Ok(())
-        })
+        inbox::reword(&self.store, id, text, by)
     }
 
     /// Every write, newest first.
@@ -139,7 +133,7 @@ impl Api {
         let confidence = confidence(&draft, &self.store.acceptance()?) as f32;
         self.carry_out(
             &finding.id,
-            &Intent::Approve { draft: &draft, action: &draft.chosen(choice)?, confidence },
+            &Intent::Approve { draft: &draft, action: &choice::chosen(&draft, choice)?, confidence },
             write,
         )
     }

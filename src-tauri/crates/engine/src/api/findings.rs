@@ -1,38 +1,19 @@
-//! Stored findings as the user sees them: with their confidence, best first.
+//! Lists the findings, and keeps track of which were announced.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use helix_bg_core::finding::{Finding, Status};
 use jiff::Timestamp;
 
-use super::{Acceptance, ActionView, Api, Finding, Status};
-use crate::config::Config;
-use crate::finding::{Draft, Kind};
+use super::Api;
+use crate::inbox::{self, mixed, view, withdrawn};
 use crate::store::Stored;
-
-/// A detector's measured precision counts for as much as this many of the user's own decisions, so two
-/// dismissals take the most precise kind below the default bar for notifications.
-const PRIOR_DECISIONS: f64 = 6.0;
-/// The inbox opens on this many findings, with at most `MOST_OF_A_KIND` of one kind while others wait.
-const FIRST_PAGE: usize = 10;
-const MOST_OF_A_KIND: usize = 3;
-/// Variety is no reason to put a finding first that is more likely refused than accepted.
-const WORTH_PROMOTING: f64 = 0.5;
 
 impl Api {
     /// The findings of one status or of all, best first. Undecided ones of a muted kind are left out.
     pub fn findings(&self, status: Option<Status>) -> Result<Vec<Finding>> {
-        let undecided = matches!(status, Some(Status::Pending | Status::Snoozed));
-        let mut stored =
-            if undecided { self.store.undecided_findings()? } else { self.store.all_findings()? };
-        let (config, acceptance, now) = (self.config()?, self.store.acceptance()?, Timestamp::now());
-        stored.retain(|finding| !(finding.is_undecided() && is_muted(&finding.draft, &config)));
-        stored.sort_by_key(|finding| (finding.rank, finding.draft.kind));
-        let mut findings: Vec<Finding> =
-            stored.into_iter().filter_map(|stored| view(stored, &acceptance, now)).collect();
-        findings.retain(|finding| status.is_none_or(|status| finding.status == status));
-        findings.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        Ok(findings)
+        inbox::findings(&self.store, &self.config()?, status)
     }
 
     pub fn finding(&self, id: &str) -> Result<Finding> {
@@ -65,84 +46,4 @@ impl Api {
             })
         })
     }
-}
-
-/// The chance that this user accepts a draft.
-pub(super) fn confidence(draft: &Draft, acceptance: &[Acceptance]) -> f64 {
-    let decisions = acceptance.iter().find(|row| row.kind == draft.kind);
-    let (approved, dismissed) =
-        decisions.map_or((0.0, 0.0), |row| (f64::from(row.approved), f64::from(row.dismissed)));
-    let estimate =
-        (f64::from(draft.precision) * PRIOR_DECISIONS + approved) / (PRIOR_DECISIONS + approved + dismissed);
-    (estimate * 1000.0).round() / 1000.0
-}
-
-pub(super) fn ensure_undecided(finding: &Stored) -> Result<()> {
-    let id = &finding.id;
-    ensure!(finding.status.is_some(), withdrawn(id));
-    ensure!(
-        finding.status != Some(Status::Approved),
-        "{id} is already approved; `helix-bg undo {id}` takes that back"
-    );
-    ensure!(
-        finding.status != Some(Status::Dismissed),
-        "{id} is dismissed; `helix-bg undo {id}` brings it back"
-    );
-    Ok(())
-}
-
-fn withdrawn(id: &str) -> anyhow::Error {
-    anyhow::anyhow!("{id} no longer applies: the notes or the code have changed")
-}
-
-fn is_muted(draft: &Draft, config: &Config) -> bool {
-    let project = config.projects.get(draft.project.as_deref().unwrap_or_default());
-    config.findings.disabled.contains(&draft.kind)
-        || project.is_some_and(|project| project.muted.contains(&draft.kind))
-}
-
-fn view(stored: Stored, acceptance: &[Acceptance], now: Timestamp) -> Option<Finding> {
-    let (draft, snoozed_until) = (stored.worded(), stored.snoozed_until.filter(|&until| until > now));
-    let action = |action: &crate::finding::Action| ActionView {
-        label: action.label.clone(),
-        field: action.field.clone(),
-        members: action.members(),
-    };
-    Some(Finding {
-        id: stored.id,
-        kind: draft.kind,
-        status: match stored.status? {
-            Status::Snoozed if snoozed_until.is_none() => Status::Pending,
-            status => status,
-        },
-        confidence: confidence(&draft, acceptance),
-        actions: draft.actions.iter().map(action).collect(),
-        title: draft.title,
-        summary: draft.summary,
-        project: draft.project,
-        notes: stored.notes,
-        marks: draft.marks,
-        evidence: draft.evidence,
-        detail: draft.detail,
-        raised: stored.raised,
-        decided: stored.decided,
-        snoozed_until,
-        reopened: stored.reopened,
-        worded_by: stored.wording.map(|wording| wording.by),
-        urgent: draft.urgent,
-        bulk: draft.bulk,
-    })
-}
-
-fn mixed(best_first: Vec<Finding>) -> Vec<Finding> {
-    let mut shown: HashMap<Kind, usize> = HashMap::new();
-    let (mut first, rest): (Vec<_>, Vec<_>) = best_first.into_iter().partition(|finding| {
-        let room = shown.values().sum::<usize>() < FIRST_PAGE && finding.confidence >= WORTH_PROMOTING;
-        let of_kind = shown.entry(finding.kind).or_default();
-        let promoted = room && *of_kind < MOST_OF_A_KIND;
-        *of_kind += usize::from(promoted);
-        promoted
-    });
-    first.extend(rest);
-    first
 }

@@ -2,30 +2,32 @@
 
 mod decisions;
 mod findings;
-mod library;
+#[cfg(test)]
+mod format_tests;
 mod notes;
-mod views;
+mod sources;
+
+pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
+
+pub use crate::library::Library;
+pub use crate::views::*;
 
 use anyhow::Result;
+use helix_bg_core::cache::Cache;
+use helix_bg_core::config::Config;
+use helix_bg_core::dirs::{self, Dirs};
+use helix_bg_core::model::Models;
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::progress::Report;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use library::Library;
-pub use views::*;
-
-use crate::cache::Cache;
-use crate::config::Config;
-use crate::dirs::{self, Dirs};
-use crate::model::Models;
-use crate::problem::{Problem, ProblemKind};
-use crate::progress::Report;
-use crate::source::Source;
-use crate::store::{Store, Stored};
+use crate::store::Store;
 use crate::{apply, scan};
 
 pub struct Api {
     pub dirs: Dirs,
-    pub(crate) store: Store,
+    store: Store,
 }
 
 impl Api {
@@ -59,11 +61,11 @@ impl Api {
         report: Report,
         stored: &dyn Fn(&Pass),
     ) -> Result<Pass> {
-        scan::scan(self, scope, models, report, stored)
+        scan::scan(&self.dirs, &self.store, scope, models, report, stored)
     }
 
     pub fn last_pass(&self) -> Result<Option<Pass>> {
-        self.memo("last-pass")
+        scan::last_pass(&self.store)
     }
 
     pub fn overview(&self) -> Result<Overview> {
@@ -87,28 +89,6 @@ impl Api {
 
     pub fn set_memo(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.store.set_memo(name, value)
-    }
-
-    pub(crate) fn record_pass(&self, pass: &Pass, scope: &Scope) -> Result<()> {
-        if scope.sources.is_empty() {
-            self.withdraw_from_dropped_sources()?;
-        }
-        self.set_memo("last-pass", pass)
-    }
-
-    /// Findings go with a source that the user has taken out of the settings, but not with one that has vanished.
-    fn withdraw_from_dropped_sources(&self) -> Result<()> {
-        let current: Vec<Source> = self.sources()?.iter().map(SourceView::source).collect();
-        let mut dropped: Vec<Source> = self.memo("sources")?.unwrap_or_default();
-        dropped.retain(|source| !current.contains(source) && source.file().exists());
-        self.store.transaction(|| {
-            for finding in self.store.undecided_findings()? {
-                if finding.draft.sources().any(|source| dropped.contains(source)) {
-                    self.store.save_finding(&Stored { status: None, ..finding })?;
-                }
-            }
-            self.set_memo("sources", &current)
-        })
     }
 }
 

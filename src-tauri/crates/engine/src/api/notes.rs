@@ -1,14 +1,14 @@
 //! The notes as read, for listing and for the map.
 
 use anyhow::Result;
+use helix_bg_core::cache::Cache;
+use helix_bg_core::model::Models;
+use helix_bg_core::progress::Report;
+use helix_bg_insight::detect::quality;
+use helix_bg_insight::map;
+use helix_bg_insight::similarity::{Similarity, Vectors};
 
 use super::{Api, ListedNote, Listing, ListingOptions, Scope};
-use crate::cache::Cache;
-use crate::detect::quality;
-use crate::map;
-use crate::model::Models;
-use crate::progress::Report;
-use crate::similarity::{Similarity, Vectors};
 
 impl Api {
     /// Every note with its score. Only related notes and the map make it embed what is new.

@@ -1,6 +1,5 @@
 //! The only code that changes a source: plan every part, journal them all, then write.
 
-mod part;
 mod preview;
 mod recover;
 
@@ -11,18 +10,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use helix_bg_sources::part::{Part, Writer};
 use jiff::Timestamp;
-
-pub use part::Part;
-use part::Writer;
 pub use preview::preview;
 pub use recover::{notice_lost_writes, settle};
 
-use crate::dirs::Dirs;
-use crate::finding::{Action, Draft};
-use crate::lock;
-use crate::source::Source;
-use crate::source::write::{Raced, Request};
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::finding::{Action, Draft};
+use helix_bg_core::lock;
+use helix_bg_core::source::Source;
+use helix_bg_sources::write::{Raced, Request};
+
 use crate::store::Store;
 
 /// How often a write is planned again after a compaction has swallowed it.

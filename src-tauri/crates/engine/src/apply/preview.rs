@@ -1,10 +1,11 @@
 //! Shows plans as diffs, with secrets masked.
 
-use super::Part;
-use crate::api::{Diff, Preview};
-use crate::source::write::Side;
-use crate::text::diff;
-use crate::text::secrets::mask;
+use helix_bg_core::secrets::mask;
+use helix_bg_sources::part::Part;
+use helix_bg_sources::write::Side;
+
+use crate::diff::diff;
+use crate::views::{Diff, Preview};
 
 pub fn preview(parts: &[Part]) -> Preview {
     let mut preview = Preview::default();

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::lock;
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_sources::helix;
+use helix_bg_sources::part::{Plan, Writer};
 use jiff::{SignedDuration, Timestamp};
 
-use super::part::{Plan, Writer};
-use crate::dirs::Dirs;
-use crate::lock;
-use crate::problem::{Problem, ProblemKind};
-use crate::source::helix;
 use crate::store::{Operation, Store};
 
 /// A racing compaction ends within seconds, but the laptop may stay shut for days before the next look.

@@ -9,19 +9,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use helix_bg_code as code;
+use helix_bg_code::inspect::{self, Question, Written};
+use helix_bg_code::reference::{self, Mention};
+use helix_bg_code::{Change, ChangeKind, git};
+use helix_bg_core::cache::Cache;
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::fault::{Fault, FaultKind};
+use helix_bg_core::note::{Note, Place};
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_core::{encoding, secrets};
+use helix_bg_sources::markdown;
 use jiff::Timestamp;
 use serde::Serialize;
-
-use crate::cache::Cache;
-use crate::code::inspect::{self, Question, Written};
-use crate::code::reference::{self, Mention};
-use crate::code::{self, Change, ChangeKind, git};
-use crate::dirs::Dirs;
-use crate::note::{Note, Place};
-use crate::problem::{Problem, ProblemKind};
-use crate::source::markdown::{self, Fault, FaultKind};
-use crate::source::{Source, SourceKind};
-use crate::text::{encoding, secrets};
 
 #[derive(Debug, Serialize)]
 pub struct Report {

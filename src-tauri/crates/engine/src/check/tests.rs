@@ -1,5 +1,6 @@
+use helix_bg_fixture::{DATES, Sample};
+
 use super::*;
-use crate::code::sample::{DATES, Sample};
 
 const RULES: &str =
     "# Rules\n\n## Tax\n\nRates are in `src/tax.rs`.\nCall `add_vat` last, after `pay_cash`.\n";

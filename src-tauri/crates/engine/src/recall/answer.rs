@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use helix_bg_core::hash::{self, Hash};
+use helix_bg_core::note::{NoteId, NoteView};
 use serde::Serialize;
 
 use super::freshness::Warning;
 use super::quote::{AS_DATA, Served};
-use crate::hash::{self, Hash};
-use crate::note::{NoteId, NoteView};
 
 #[derive(Serialize)]
 pub struct Answer {

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::note::{Note, NoteId, Place};
+use helix_bg_core::secrets;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-
-use crate::dirs::Dirs;
-use crate::note::{Note, NoteId, Place};
-use crate::text::secrets;
 
 /// Secrets are masked in all of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

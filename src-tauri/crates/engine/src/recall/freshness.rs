@@ -5,16 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use helix_bg_code::reference::OUTDATED;
+use helix_bg_core::finding::{Finding, Kind, Status};
+use helix_bg_core::note::NoteId;
+use helix_bg_insight::detect::SUPERSEDED;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::card::Card;
 use super::quote::{inline, quoted};
-use crate::api::{Finding, Status};
-use crate::code::reference::OUTDATED;
-use crate::detect::SUPERSEDED;
-use crate::finding::Kind;
-use crate::note::NoteId;
 
 const LONGEST_NAME: usize = 80;
 const LONGEST_CLAIM: usize = 140;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::api::{Finding, Status};
-use crate::note::Note;
-use crate::text::words;
+use helix_bg_core::finding::{Finding, Status};
+use helix_bg_core::note::Note;
+use helix_bg_text::words;
 
 const PREFIX: &str = "glossary:";
 /// Each wording costs one run of the embedding model.

@@ -1,5 +1,11 @@
 //! Searches every source by words and meaning, and would rather miss than guess.
 
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::finding::Finding;
+use helix_bg_core::model::Embedder;
+use helix_bg_core::note::{Note, NoteId, NoteView, Origin};
+use helix_bg_core::secrets;
+use helix_bg_insight::similarity::Vectors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{self, Answer, Delivered, Found, Miss, Verdict};
@@ -9,12 +15,6 @@ use super::glossary::{self, Synonyms};
 use super::lexicon;
 use super::quote::{self, BYTES_PER_TOKEN, Served};
 use super::rank::Ranker;
-use crate::api::Finding;
-use crate::dirs::Dirs;
-use crate::model::Embedder;
-use crate::note::{Note, NoteId, NoteView, Origin};
-use crate::similarity::Vectors;
-use crate::text::secrets;
 
 pub const DEFAULT_TOKENS: usize = 1200;
 const MOST_NOTES: usize = 5;

@@ -1,9 +1,9 @@
 //! Scores notes by the words that they share with a query.
 
+use helix_bg_core::note::Note;
+use helix_bg_core::secrets;
+use helix_bg_text::words;
 use rustc_hash::FxHashMap;
-
-use crate::note::Note;
-use crate::text::{secrets, words};
 
 /// BM25's usual constants.
 const SATURATION: f32 = 1.2;

@@ -33,5 +33,5 @@ pub fn mark(path: &Path) {
 pub fn open_private(path: &Path) -> Option<File> {
     let open =
         || File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).ok();
-    open().or_else(|| crate::dirs::create_private(path.parent()?).ok().and_then(|()| open()))
+    open().or_else(|| helix_bg_core::dirs::create_private(path.parent()?).ok().and_then(|()| open()))
 }

@@ -2,13 +2,13 @@
 //!
 //! The weights and the bar come from the tuning questions in `tests/recall/questions.jsonl`.
 
+use helix_bg_core::model::Embedder;
+use helix_bg_core::note::{Note, Origin};
+use helix_bg_insight::similarity::{self, Vectors, dot};
+use helix_bg_text::words;
 use rustc_hash::FxHashMap;
 
 use super::lexicon::{self, Lexicon};
-use crate::model::Embedder;
-use crate::note::{Note, Origin};
-use crate::similarity::{self, Vectors, dot};
-use crate::text::words;
 
 /// Beside a cosine's 1. More than this let shared words pass off a neighbouring subject as the answer.
 const WORDS_WEIGHT: f32 = 0.15;

@@ -1,19 +1,18 @@
 //! Notes and findings for this folder's tests.
 
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::finding::{Finding, Kind};
 use serde_json::json;
 
 use super::card::Card;
-use crate::api::{Finding, Library};
-use crate::dirs::Dirs;
-use crate::finding::Kind;
-use crate::fixture::World;
+use crate::library::Library;
 
 pub fn dirs() -> Dirs {
     Dirs::under("/home".as_ref())
 }
 
 pub fn library(world: &str) -> Library {
-    Library { notes: World::new(world).notes, ..Library::default() }
+    Library { notes: helix_bg_fixture::notes(world), ..Library::default() }
 }
 
 pub fn cards(world: &str) -> Vec<Card> {
@@ -31,5 +30,5 @@ pub fn renamed(world: &str) -> Finding {
 
 /// A pending finding that the notes of `world` contradict each other.
 pub fn contradiction(world: &str) -> Finding {
-    World::new(world).finding(Kind::Contradiction)
+    helix_bg_fixture::finding(&helix_bg_fixture::notes(world), Kind::Contradiction)
 }

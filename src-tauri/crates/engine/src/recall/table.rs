@@ -10,10 +10,9 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use helix_bg_core::dirs;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::dirs;
 
 /// Change it whenever a head or a row changes shape. A file of another version reads as no file.
 const MAGIC: &[u8; 8] = b"hbgtbl01";

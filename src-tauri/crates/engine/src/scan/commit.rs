@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use helix_bg_core::finding::{Draft, Kind};
+use helix_bg_core::note::{Note, Place};
+use helix_bg_core::secrets::mask;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::reconcile::reconcile;
-use crate::api::Library;
-use crate::finding::{Draft, Kind};
-use crate::note::{Note, Place};
+use crate::library::Library;
 use crate::store::{Store, Stored};
-use crate::text::secrets::mask;
 
 /// What one round of detectors found, and how far its silence can be trusted.
 #[derive(Default)]

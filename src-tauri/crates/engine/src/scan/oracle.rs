@@ -3,15 +3,14 @@
 use std::cell::{Cell, RefCell};
 
 use anyhow::Result;
+use helix_bg_core::cache::Cache;
+use helix_bg_core::model::{Embedder, Judge, Skipped, Verdict};
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::progress::{Progress, Report};
+use helix_bg_core::secrets::mask;
+use helix_bg_insight::corpus::Oracle;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::cache::Cache;
-use crate::corpus::Oracle;
-use crate::model::{Embedder, Judge, Skipped, Verdict};
-use crate::problem::{Problem, ProblemKind};
-use crate::progress::{Progress, Report};
-use crate::text::secrets::mask;
 
 pub struct CachedOracle<'a> {
     embedder: Remembering<dyn Embedder>,

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use helix_bg_core::finding::{Draft, Key, Kind, Status};
+use helix_bg_core::hash;
+use helix_bg_core::note::NoteView;
 use jiff::Timestamp;
 
-use crate::api::Status;
-use crate::finding::{Draft, Key, Kind};
-use crate::hash;
-use crate::note::NoteView;
 use crate::store::Stored;
 
 /// Letters and digits that are not mistaken for each other.
@@ -113,7 +112,8 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
     }
     match old.status {
         Some(Status::Dismissed) => {
-            let (was, is) = (crate::text::count(old.draft.notes.len(), "note"), new.draft.notes.len());
+            let (was, is) =
+                (helix_bg_core::phrase::count(old.draft.notes.len(), "note"), new.draft.notes.len());
             new.decide(Status::Pending, now);
             new.raised = now;
             new.reopened = Some(format!("You dismissed this when it had {was}. It now has {is}."));
@@ -129,10 +129,9 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixture::World;
 
     fn cluster(members: &[usize]) -> Vec<(Draft, Vec<NoteView>)> {
-        let notes = World::new(&"a/b  2026-03-01  A note.\n".repeat(9)).notes;
+        let notes = helix_bg_fixture::notes(&"a/b  2026-03-01  A note.\n".repeat(9));
         let members: Vec<_> = members.iter().map(|&i| &notes[i]).collect();
         vec![(Draft::new(Kind::Theme, Key::Cluster(String::new()), "A theme", 0.5, &members), Vec::new())]
     }

@@ -4,21 +4,25 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
+use helix_bg_code::CodeFacts;
+use helix_bg_core::config::Config;
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::progress::{Progress, Report};
+use helix_bg_insight::corpus::Corpus;
+use helix_bg_insight::detect::{self, DETECTORS, Detector, Needs};
+use helix_bg_insight::similarity::Similarity;
 use jiff::Timestamp;
 
 use super::commit::{self, Outcome};
 use super::oracle::CachedOracle;
-use crate::api::{Api, Library, Scope};
-use crate::code::CodeFacts;
-use crate::config::Config;
-use crate::corpus::Corpus;
-use crate::detect::{self, DETECTORS, Detector, Needs};
-use crate::problem::{Problem, ProblemKind};
-use crate::progress::{Progress, Report};
-use crate::similarity::Similarity;
+use crate::library::Library;
+use crate::store::Store;
+use crate::views::Scope;
 
 pub struct Round<'a> {
-    api: &'a Api,
+    dirs: &'a Dirs,
+    store: &'a Store,
     library: &'a Library,
     detectors: Vec<&'static Detector>,
     private: BTreeSet<String>,
@@ -29,7 +33,8 @@ pub struct Round<'a> {
 
 impl<'a> Round<'a> {
     pub fn new(
-        api: &'a Api,
+        dirs: &'a Dirs,
+        store: &'a Store,
         library: &'a Library,
         config: &Config,
         scope: &Scope,
@@ -42,7 +47,7 @@ impl<'a> Round<'a> {
         let private =
             config.projects.iter().filter(|(_, project)| project.private).map(|(name, _)| name.clone());
         let (detectors, private) = (DETECTORS.iter().filter(wanted).collect(), private.collect());
-        Self { api, library, detectors, private, now: Timestamp::now(), report, problems: Vec::new() }
+        Self { dirs, store, library, detectors, private, now: Timestamp::now(), report, problems: Vec::new() }
     }
 
     pub fn wants(&self, needs: Needs) -> bool {
@@ -58,7 +63,7 @@ impl<'a> Round<'a> {
         oracle: &CachedOracle,
         last: bool,
     ) -> Result<()> {
-        let session_ended = self.api.dirs.session_end_mark().metadata().and_then(|mark| mark.modified()).ok();
+        let session_ended = self.dirs.session_end_mark().metadata().and_then(|mark| mark.modified()).ok();
         let corpus = Corpus {
             notes: &self.library.notes,
             similarity,
@@ -91,7 +96,7 @@ impl<'a> Round<'a> {
             }
         }
         detect::narrow(&mut outcome.drafts, corpus.notes.len());
-        commit::commit(&self.api.store, self.library, outcome, self.now)?;
+        commit::commit(self.store, self.library, outcome, self.now)?;
         (self.report)(Progress::Stored);
         Ok(())
     }

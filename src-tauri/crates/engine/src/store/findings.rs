@@ -1,14 +1,15 @@
 //! Stored findings and the decisions on them.
 
 use anyhow::{Context, Result};
+use helix_bg_core::finding::{Draft, Kind, Status, WordedBy};
+use helix_bg_core::note::NoteView;
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Store, json, time, to_json};
-use crate::api::{Acceptance, Status, WordedBy};
-use crate::finding::{Draft, Kind};
-use crate::note::NoteView;
+use crate::choice;
+use crate::views::Acceptance;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stored {
@@ -68,7 +69,7 @@ impl Stored {
     pub fn worded(&self) -> Draft {
         let mut draft = self.draft.clone();
         match &self.wording {
-            Some(wording) if draft.reword(&wording.text).is_err() => self.draft.clone(),
+            Some(wording) if choice::reword(&mut draft, &wording.text).is_err() => self.draft.clone(),
             _ => draft,
         }
     }

@@ -1,12 +1,12 @@
 //! The journal: every write to a source, recorded before it is made.
 
 use anyhow::Result;
+use helix_bg_core::finding::Status;
+use helix_bg_sources::part::Part;
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 
 use super::{Store, json, time, to_json};
-use crate::api::Status;
-use crate::apply::Part;
 
 #[derive(Clone, Debug)]
 pub struct Operation {

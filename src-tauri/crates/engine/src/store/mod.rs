@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};
 
-use crate::lock;
+use helix_bg_core::lock;
 
 /// Each takes the schema from its position to the next. Released ones never change.
 const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];

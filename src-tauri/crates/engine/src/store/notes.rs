@@ -1,12 +1,12 @@
 //! What is remembered of each source's notes, so that they keep their ids.
 
 use anyhow::Result;
+use helix_bg_core::note::Note;
+use helix_bg_core::source::Source;
 use rusqlite::params;
 
 use super::{Store, time};
 use crate::identity::{self, Known, Traits};
-use crate::note::Note;
-use crate::source::Source;
 
 impl Store {
     /// Gives the notes of one source their ids, and remembers them for next time.

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use helix_bg_engine::dirs::{self, Dirs};
+use helix_bg_core::dirs::{self, Dirs};
 use serde::Serialize;
 use ts_rs::TS;
 

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
+use helix_bg_core::note::NoteId;
+use helix_bg_core::phrase::count;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Prepared, Project, Recent, Scope, Standing};
-use crate::note::NoteId;
 use crate::recall::freshness::is_trusted;
 use crate::recall::quote::{AS_DATA, BYTES_PER_TOKEN, inline, quoted};
-use crate::text::count;
 
 /// Changes are counted up to this many.
 pub const RECENT_KEPT: usize = 30;
@@ -155,10 +155,11 @@ fn state(projects: &[&Project], standings: &[&Standing], last: Option<&Visit>) -
 
 #[cfg(test)]
 mod tests {
+    use helix_bg_core::finding::Finding;
+    use helix_bg_fixture::time;
+
     use super::super::sample;
     use super::*;
-    use crate::api::Finding;
-    use crate::fixture::time;
     use crate::recall::samples::renamed;
 
     const OLD: &str = "kiln/db  2026-03-01  Call open_db once.";

@@ -4,12 +4,12 @@
 
 use std::cmp::Reverse;
 
+use helix_bg_text::words::{self, is_stop_word};
 use rustc_hash::FxHashMap;
 
 use super::{Prepared, Scope, WORD};
 use crate::recall::quote::Served;
 use crate::recall::table::Key;
-use crate::text::words::{self, is_stop_word};
 
 /// A word in more notes than this points at none of them.
 const MOST_NOTES_A_WORD: usize = 64;

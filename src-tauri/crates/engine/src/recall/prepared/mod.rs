@@ -12,14 +12,14 @@ mod write;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::note::NoteId;
 use serde::{Deserialize, Serialize};
 
 use super::card::Card;
 use super::freshness::{self, Warning};
 use super::quote::Served;
 use super::table::{Key, Table};
-use crate::dirs::Dirs;
-use crate::note::NoteId;
 
 pub use brief::{Brief, Reader, Visit};
 pub use scope::Scope;
@@ -134,9 +134,9 @@ fn doubts_path(dirs: &Dirs) -> PathBuf {
 }
 
 #[cfg(test)]
-fn sample(world: &str, findings: &[crate::api::Finding]) -> Prepared {
+fn sample(world: &str, findings: &[helix_bg_core::finding::Finding]) -> Prepared {
     use super::samples;
-    let kiln = crate::code::Repository {
+    let kiln = helix_bg_code::Repository {
         project: Some("kiln".into()),
         path: Some("/code/kiln".into()),
         chosen: true,

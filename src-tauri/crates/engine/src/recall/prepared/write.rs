@@ -5,17 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use helix_bg_code::{CodeFacts, Repository};
+use helix_bg_core::finding::{Evidence, Finding, Status};
+use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::{hash, secrets};
 use jiff::Timestamp;
 
 use super::*;
-use crate::api::{Finding, Library, Status};
-use crate::code::{CodeFacts, Repository};
-use crate::finding::Evidence;
-use crate::hash;
-use crate::note::{Note, Origin, Place};
+use crate::library::Library;
 use crate::recall::freshness::Doubt;
 use crate::recall::quote::{inline, quoted};
-use crate::text::secrets;
 
 /// A hook searches the notes that it serves, so their length bounds its time.
 const LONGEST_TEXT_BYTES: usize = 16 << 10;

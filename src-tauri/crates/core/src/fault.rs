@@ -1,0 +1,51 @@
+//! What can be wrong with Markdown memory as a format.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use crate::note::Note;
+
+/// Something wrong with a memory folder or an instruction file.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The lines that a mend edits, with their file and line. They are no detector's input.
+    pub lines: Note,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum FaultKind {
+    /// The lines are the end of `MEMORY.md`, from a little before the point where the agent stops.
+    TooLong {
+        lines: usize,
+        bytes: usize,
+        lost_lines: usize,
+    },
+    DeadIndexLine(DeadLink),
+    /// The lines are the index's last entry, after which `line` belongs.
+    Unlisted {
+        file: PathBuf,
+        line: String,
+    },
+    BrokenImport(DeadLink),
+}
+
+#[derive(Clone, Debug)]
+pub struct DeadLink {
+    /// The path as it is written, and where it is in the lines.
+    pub written: String,
+    pub range: Range<usize>,
+    /// Where the whole link or import is.
+    pub whole: Range<usize>,
+    /// What to write instead, if one file has that name.
+    pub now: Option<String>,
+    /// The lines say nothing else, so they can go with it.
+    pub is_alone: bool,
+}
+
+impl Fault {
+    /// The note that a finding about it cites. Its id is stable while its text is.
+    pub fn note(&self) -> Option<&Note> {
+        Some(&self.lines)
+    }
+}

@@ -1,0 +1,13 @@
+//! A finding is a claim, its evidence and its possible actions.
+
+mod action;
+mod draft;
+mod evidence;
+mod kind;
+mod view;
+
+pub use action::{Action, Edit, Entry, Field, FieldKind, INSIGHTS_TOPIC, Revision};
+pub use draft::{Draft, Key};
+pub use evidence::{Evidence, Hunk, Mark, Term, TermUse, TopicSide};
+pub use kind::Kind;
+pub use view::{ActionView, Finding, Status, WordedBy};

@@ -1,0 +1,148 @@
+//! A note as read from any source.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::secrets;
+use crate::source::Source;
+
+/// helix-bg's own id for a note, carried from scan to scan through edits and moves.
+pub type NoteId = String;
+
+/// A pause this long between notes ends a working session.
+pub const SESSION_GAP: SignedDuration = SignedDuration::from_mins(30);
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    /// Empty until the reading has been matched with the notes seen before.
+    pub id: NoteId,
+    pub source: Arc<Source>,
+    pub place: Place,
+    /// Changes whenever an edit planned on this note would no longer be safe.
+    pub version: String,
+    pub topic: String,
+    /// `None` is the common pool.
+    pub project: Option<String>,
+    pub created: Option<Timestamp>,
+    /// When it was last revised, if that is known to be later than `created`.
+    pub modified: Option<Timestamp>,
+    /// The headings above a Markdown note, outermost first.
+    pub headings: Vec<String>,
+    /// The text with `\n` line ends and no metadata lines or front matter. Secrets are not masked.
+    pub text: String,
+    pub tags: Vec<String>,
+    /// The values of its `[source:]` lines, such as `src/net/client.rs:88`.
+    pub cites: Vec<String>,
+    /// The notes that it links to.
+    pub links: Vec<NoteId>,
+    pub origin: Origin,
+    /// It was already there when helix-bg first read its source.
+    pub in_first_reading: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(untagged)]
+pub enum Place {
+    /// The offset of its record in `data.log`.
+    Log { offset: u32 },
+    /// Its first line, from 1.
+    File { path: PathBuf, line: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    /// Written by the agent or the user.
+    Written,
+    /// Stored by helix's own machinery, such as a build error.
+    Machine,
+    /// Added by helix-bg on an approval. Never a detector's input.
+    Insight,
+}
+
+/// One version of one note: what an edit expects to find.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    pub note: NoteId,
+    pub source: Arc<Source>,
+    /// Where it was when it was read: a hint, as notes move.
+    pub place: Place,
+    pub version: String,
+}
+
+/// A note as it is shown, with secrets masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct NoteView {
+    pub id: NoteId,
+    pub topic: String,
+    pub project: Option<String>,
+    #[ts(type = "string | null")]
+    pub created: Option<Timestamp>,
+    pub text: String,
+    #[serde(flatten)]
+    pub place: Place,
+    pub source: PathBuf,
+    pub tags: Vec<String>,
+    pub cites: Vec<String>,
+    pub origin: Origin,
+}
+
+impl Note {
+    /// A written note with no date or metadata, for a reader to fill in.
+    pub fn new(source: Arc<Source>, place: Place, version: String, topic: String, text: String) -> Self {
+        Self {
+            id: NoteId::new(),
+            source,
+            place,
+            version,
+            topic,
+            project: None,
+            created: None,
+            modified: None,
+            headings: Vec::new(),
+            text,
+            tags: Vec::new(),
+            cites: Vec::new(),
+            links: Vec::new(),
+            origin: Origin::Written,
+            in_first_reading: false,
+        }
+    }
+
+    pub fn last_written(&self) -> Option<Timestamp> {
+        self.modified.max(self.created)
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.origin == Origin::Written
+    }
+
+    pub fn target(&self) -> Target {
+        Target {
+            note: self.id.clone(),
+            source: self.source.clone(),
+            place: self.place.clone(),
+            version: self.version.clone(),
+        }
+    }
+
+    pub fn view(&self) -> NoteView {
+        let masked = |texts: &[String]| texts.iter().map(|text| secrets::mask(text).into_owned()).collect();
+        NoteView {
+            id: self.id.clone(),
+            topic: secrets::mask(&self.topic).into_owned(),
+            project: self.project.clone(),
+            created: self.created,
+            text: secrets::mask(&self.text).into_owned(),
+            place: self.place.clone(),
+            source: self.source.path.clone(),
+            tags: masked(&self.tags),
+            cites: masked(&self.cites),
+            origin: self.origin,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Fits an action to what the user chose: an edited value, unticked members, other wording.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
+use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Kind, Revision};
+use helix_bg_core::note::NoteId;
+use helix_bg_core::phrase::slug;
+
+use crate::views::Choice;
+
+pub fn chosen(draft: &Draft, choice: &Choice) -> Result<Action> {
+    let action = choice.action.checked_sub(1).and_then(|i| draft.actions.get(i));
+    let offered = draft.actions.len();
+    let mut action = action
+        .with_context(|| format!("there is no action {}: choose from 1 to {offered}", choice.action))?
+        .clone();
+    if let Some(value) = &choice.value {
+        set_field(&mut action, value)?;
+    }
+    let members = members(&action);
+    if let Some(stranger) = choice.skip.iter().find(|id| !members.contains(id)) {
+        anyhow::bail!("note {stranger} is not one that this action can leave out");
+    }
+    action.edits.retain(|edit| edit.target().is_none_or(|target| !choice.skip.contains(&target.note)));
+    for edit in &mut action.edits {
+        if let Edit::Add { entry } = edit {
+            entry.links.retain(|target| !choice.skip.contains(&target.note));
+        }
+    }
+    ensure!(!action.edits.is_empty(), "every note is left out, so there is nothing to write");
+    Ok(action)
+}
+
+/// Takes a better name for a theme, or for any other kind a better text for the recorded entry.
+pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
+    if draft.kind != Kind::Theme {
+        return set_field(draft.actions.last_mut().context("the finding has no entry to word")?, text);
+    }
+    let (old, new) =
+        (draft.detail.get("name").and_then(|name| name.as_str()).unwrap_or("").to_owned(), text.trim());
+    ensure!(!slug(new).is_empty() && new.len() <= 60 && !new.contains('\n'), "a theme's name is a few words");
+    let rename =
+        |text: &str| match text.rfind(&slug(&old)).filter(|_| !old.is_empty() && !text.contains(&old)) {
+            Some(at) => format!("{}{}{}", &text[..at], slug(new), &text[at + slug(&old).len()..]),
+            None if old.is_empty() => text.to_owned(),
+            None => text.replacen(&old, new, 1),
+        };
+    for action in &mut draft.actions {
+        let Some(field) = action.field.clone() else { continue };
+        let value = match field.kind {
+            FieldKind::Topic => {
+                field.value.rsplit_once('/').map_or(slug(new), |(up, _)| format!("{up}/{}", slug(new)))
+            }
+            FieldKind::Tag => slug(new),
+            FieldKind::Text | FieldKind::Name => rename(&field.value),
+        };
+        action.label = action.label.replace(&field.value, &value);
+        set_field(action, &value)?;
+    }
+    draft.title = rename(&draft.title);
+    draft.detail.insert("name".to_owned(), new.into());
+    Ok(())
+}
+
+/// The notes that may be left out: those that it edits or else links to, if there are several.
+pub fn members(action: &Action) -> Vec<NoteId> {
+    // Without the edit to a successor, what it inherits from the retired notes would be lost.
+    let successor = |edit: &Edit| match edit {
+        Edit::Retire { successor, .. } => successor.as_ref().map(|target| target.note.clone()),
+        _ => None,
+    };
+    let mut seen: HashSet<NoteId> = action.edits.iter().filter_map(successor).collect();
+    let mut members: Vec<NoteId> =
+        action.edits.iter().filter_map(Edit::target).map(|t| t.note.clone()).collect();
+    // With two linked notes, the entry is about exactly that pair.
+    let fewest = if members.is_empty() { 3 } else { 2 };
+    if let (true, Some(Edit::Add { entry })) = (members.is_empty(), action.edits.first()) {
+        members.extend(entry.links.iter().map(|target| target.note.clone()));
+    }
+    members.retain(|id| seen.insert(id.clone()));
+    if members.len() < fewest { Vec::new() } else { members }
+}
+
+fn set_field(action: &mut Action, value: &str) -> Result<()> {
+    let field = action.field.as_mut().context("this action has nothing to edit")?;
+    if value == field.value {
+        return Ok(());
+    }
+    let value = match field.kind {
+        FieldKind::Text => value.trim().to_owned(),
+        FieldKind::Name => value.split_whitespace().collect::<Vec<_>>().join(" "),
+        FieldKind::Tag => slug(value),
+        FieldKind::Topic => clean_topic(value, &field.value),
+    };
+    ensure!(!value.is_empty(), "the edited value is empty");
+    for edit in &mut action.edits {
+        match (field.kind, edit) {
+            (FieldKind::Text, Edit::Add { entry }) => entry.text.clone_from(&value),
+            (FieldKind::Topic, Edit::Move { topic, .. }) => topic.clone_from(&value),
+            (kind, Edit::Revise { revisions, .. }) => {
+                for revision in revisions {
+                    match (kind, revision) {
+                        (FieldKind::Text, Revision::Prepend { line }) => line.clone_from(&value),
+                        (FieldKind::Tag, Revision::Tag { tag }) => tag.clone_from(&value),
+                        (
+                            FieldKind::Name,
+                            Revision::Replace { with: new, .. } | Revision::Cite { new, .. },
+                        ) => {
+                            *new = rename_within(new, &field.value, &value);
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    field.value = value;
+    Ok(())
+}
+
+/// Cleans each segment, but for the leading ones that the offered topic already has.
+fn clean_topic(typed: &str, offered: &str) -> String {
+    let mut offered = offered.split('/');
+    let segment = |typed: &str| if offered.next() == Some(typed) { typed.to_owned() } else { slug(typed) };
+    typed.trim().split('/').map(segment).filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/")
+}
+
+/// Replaces a name, also where it starts a sentence.
+fn rename_within(text: &str, old: &str, new: &str) -> String {
+    let capital = |word: &str| {
+        let mut chars = word.chars();
+        chars.next().map(|first| first.to_uppercase().chain(chars).collect::<String>()).unwrap_or_default()
+    };
+    if text.contains(old) { text.replace(old, new) } else { text.replace(&capital(old), &capital(new)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use helix_bg_core::finding::Key;
+
+    use super::*;
+
+    fn theme() -> Draft {
+        let notes = helix_bg_fixture::notes("Ferry/a  2026-03-01  One.\nFerry/b  2026-03-02  Two.");
+        let moves = notes.iter().map(|note| Edit::move_to(note, "Ferry/utc-time"));
+        Draft::new(
+            Kind::Theme,
+            Key::Cluster(String::new()),
+            "2 notes on utc time have no topic",
+            0.5,
+            &[&notes[0], &notes[1]],
+        )
+        .detail("name", "utc time")
+        .action(Action::new("Move to Ferry/utc-time", moves).editable(FieldKind::Topic, "Ferry/utc-time"))
+    }
+
+    #[test]
+    fn an_edited_topic_is_cleaned_and_unticked_notes_stay() {
+        let choice = Choice { action: 1, value: Some("Ferry/Time Zones!".into()), skip: vec!["0".into()] };
+        let edits = chosen(&theme(), &choice).unwrap().edits;
+        assert!(
+            matches!(&edits[..], [Edit::Move { target, topic }] if target.note == "1" && topic == "Ferry/time-zones")
+        );
+    }
+
+    #[test]
+    fn the_note_that_inherits_cannot_be_left_out() {
+        let notes = helix_bg_fixture::notes("a  2026-03-01  One.\na  2026-03-02  One.\na  2026-03-03  One.");
+        let retired = notes[1..].iter().map(|note| Edit::retire(note, Some(&notes[0])));
+        let inherits = Edit::revise(&notes[0], [Revision::Tag { tag: "gotcha".into() }]);
+        assert_eq!(members(&Action::new("Retire", retired.chain([inherits]))), ["1", "2"]);
+    }
+
+    #[test]
+    fn an_impossible_choice_is_refused() {
+        for choice in [
+            Choice { action: 0, ..Choice::default() },
+            Choice { action: 2, ..Choice::default() },
+            Choice { value: Some(" / ".into()), ..Choice::default() },
+            Choice { skip: vec!["0".into(), "1".into()], ..Choice::default() },
+            Choice { skip: vec!["9".into()], ..Choice::default() },
+        ] {
+            assert!(chosen(&theme(), &choice).is_err(), "{choice:?}");
+        }
+    }
+
+    #[test]
+    fn a_new_name_reaches_the_title_and_the_topic() {
+        let mut draft = theme();
+        reword(&mut draft, "time zones").unwrap();
+        assert_eq!(draft.title, "2 notes on time zones have no topic");
+        assert_eq!(draft.actions[0].label, "Move to Ferry/time-zones");
+    }
+}

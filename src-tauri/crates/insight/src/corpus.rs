@@ -1,0 +1,51 @@
+//! Everything that a detector may look at.
+
+use std::collections::BTreeSet;
+
+use helix_bg_code::CodeFacts;
+use helix_bg_core::fault::Fault;
+use helix_bg_core::model::Verdict;
+use helix_bg_core::note::Note;
+use jiff::Timestamp;
+
+use crate::similarity::Similarity;
+
+#[derive(Clone, Copy)]
+pub struct Corpus<'a> {
+    /// Written and machine-made notes, in reading order. Positions here index `similarity` and `code`.
+    pub notes: &'a [Note],
+    pub similarity: &'a Similarity,
+    pub code: &'a CodeFacts,
+    /// What is wrong with Markdown memory as a format.
+    pub faults: &'a [Fault],
+    /// Projects that the user keeps out of all comparison with others.
+    pub private: &'a BTreeSet<String>,
+    /// When the pass began.
+    pub now: Timestamp,
+    /// When a hook last saw a working session end.
+    pub session_ended: Option<Timestamp>,
+    pub oracle: &'a dyn Oracle,
+}
+
+/// The models as pure functions of their input: each answer is computed once and remembered.
+///
+/// `None` means that the model is missing or has failed. A detector goes on without the answer, and
+/// withdraws none of its earlier findings in that pass.
+pub trait Oracle {
+    /// The unit vector of a sentence or phrase.
+    fn vector(&self, text: &str) -> Option<Vec<f32>>;
+    fn verdict(&self, premise: &str, hypothesis: &str) -> Option<Verdict>;
+}
+
+impl<'a> Corpus<'a> {
+    /// The notes that a person or an agent wrote, with their positions.
+    pub fn written(&self) -> impl Iterator<Item = (usize, &'a Note)> + use<'a> {
+        self.notes.iter().enumerate().filter(|(_, note)| note.is_written())
+    }
+
+    /// Whether one finding may cite both notes.
+    pub fn comparable(&self, a: &Note, b: &Note) -> bool {
+        let private = |note: &Note| note.project.as_ref().is_some_and(|p| self.private.contains(p));
+        a.project == b.project || !(private(a) || private(b))
+    }
+}

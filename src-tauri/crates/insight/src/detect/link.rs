@@ -1,0 +1,242 @@
+//! Finds notes in different topics that belong together and do not refer to each other.
+//!
+//! Each must be among the other's very nearest, and clearly nearer than the rest: a high score alone finds
+//! boilerplate. A pair that makes one statement twice, agreeing or not, is another kind of finding.
+
+use std::collections::BTreeSet;
+
+use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Revision};
+use helix_bg_core::note::{Note, Place};
+use helix_bg_core::phrase::headline;
+use helix_bg_core::secrets;
+use helix_bg_core::source::SourceKind;
+use helix_bg_text::{sentences, words};
+
+use crate::corpus::Corpus;
+
+/// How many are raised: one for every `NOTES_PER_LINK`, within these bounds.
+const FEW: (usize, usize) = (5, 10);
+const NOTES_PER_LINK: usize = 150;
+/// More are drafted, as another kind may claim some of the pairs.
+const MOST_DRAFTED: usize = 16;
+/// How many of the best pairs are read closely to find those few.
+const MOST_READ: usize = 40;
+const NEAREST: usize = 2;
+/// Authors' own links have a median cosine of 0.67. Above 0.9, a pair is nearly always a copy.
+const MEANING: std::ops::Range<f32> = 0.45..0.9;
+const WORDS: std::ops::Range<f32> = 0.18..0.7;
+/// How far the pair's score must stand above each note's usual neighbours.
+const LEAST_MARGIN: f32 = 0.15;
+/// Two sentences that share this much of the shorter one's terms make a statement about the same thing.
+const RESTATED: f32 = 0.7;
+/// The share of the shorter note's sentences that may be restated in the other.
+const MOST_RESTATED: f32 = 0.3;
+/// Two notes of at most this many sentences are judged whatever words they share.
+const FEW_SENTENCES: usize = 2;
+const MOST_SENTENCES: usize = 200;
+const LIKELY: f32 = 0.75;
+const SHARED_WORDS: usize = 3;
+
+pub fn detect(corpus: &Corpus) -> Vec<Draft> {
+    let similarity = corpus.similarity;
+    let nearest = |note: usize| similarity.related(note).iter().take(NEAREST);
+    let mut pairs = Vec::new();
+    for (a, first) in corpus.written() {
+        for near in nearest(a).filter(|near| near.note > a && nearest(near.note).any(|back| back.note == a)) {
+            let (b, second) = (near.note, &corpus.notes[near.note]);
+            let margin = near.score - similarity.crowding(a).max(similarity.crowding(b));
+            if margin >= LEAST_MARGIN
+                && may_link(corpus, first, second)
+                && similarity.meaning(a, b).is_none_or(|meaning| MEANING.contains(&meaning))
+                && WORDS.contains(&similarity.words(a, b))
+                && !refers_to(first, second)
+                && !refers_to(second, first)
+            {
+                pairs.push((margin, a, b));
+            }
+        }
+    }
+    pairs.sort_by(|x, y| y.0.total_cmp(&x.0));
+    let mut linked = BTreeSet::new();
+    let mut drafts = Vec::new();
+    for (margin, a, b) in pairs.into_iter().take(MOST_READ) {
+        let is_free = !linked.contains(&a) && !linked.contains(&b);
+        if drafts.len() < MOST_DRAFTED && is_free && !make_one_statement(corpus, a, b) {
+            linked.extend([a, b]);
+            drafts.push(draft(corpus, a, b, margin));
+        }
+    }
+    drafts
+}
+
+/// Drops all but the best few links among a pass's drafts.
+pub fn keep_best(drafts: &mut Vec<Draft>, notes: usize) {
+    let mut places = 0..(notes / NOTES_PER_LINK).clamp(FEW.0, FEW.1);
+    drafts.retain(|draft| draft.kind != Kind::Link || places.next().is_some());
+}
+
+/// Links stay within a project, or lead to the common pool. Instruction files are no place for them.
+fn may_link(corpus: &Corpus, a: &Note, b: &Note) -> bool {
+    let one_file =
+        matches!((&a.place, &b.place), (Place::File { path: a, .. }, Place::File { path: b, .. }) if a == b);
+    a.topic != b.topic
+        && !one_file
+        && (a.project == b.project || a.project.is_none() || b.project.is_none())
+        && corpus.comparable(a, b)
+        && [a, b].iter().all(|note| note.is_written() && note.source.kind != SourceKind::Instructions)
+}
+
+/// By a link, or by naming the other's title, file or topic. A single word would be named by chance.
+fn refers_to(note: &Note, other: &Note) -> bool {
+    let spelled = |text: &str| {
+        words::words(text).map(|(_, word)| word.to_lowercase().replace('_', " ") + " ").collect::<String>()
+    };
+    let text = spelled(&note.text);
+    let file = match &other.place {
+        Place::File { path, .. } => path.file_stem().map(|stem| stem.to_string_lossy().into_owned()),
+        Place::Log { .. } => None,
+    };
+    let names = [title(other, usize::MAX), other.topic.clone(), file.unwrap_or_default()];
+    note.links.contains(&other.id)
+        || names
+            .iter()
+            .map(|name| spelled(name))
+            .any(|name| name.trim().contains(' ') && text.contains(&name))
+}
+
+/// Whether the two repeat or contradict each other.
+fn make_one_statement(corpus: &Corpus, a: usize, b: usize) -> bool {
+    let texts = [a, b].map(|note| secrets::mask(&corpus.notes[note].text));
+    let mut notes = [statements(&texts[0]), statements(&texts[1])];
+    notes.sort_by_key(Vec::len);
+    let [shorter, longer] = &notes;
+    let mut closest: Vec<(f32, &str, &str)> = Vec::new();
+    for (sentence, terms) in shorter {
+        let shares = longer.iter().map(|(other, other_terms)| {
+            let shared = terms.intersection(other_terms).count();
+            (shared as f32 / terms.len().min(other_terms.len()).max(3) as f32, *sentence, *other)
+        });
+        closest.extend(shares.max_by(|x, y| x.0.total_cmp(&y.0)));
+    }
+    closest.sort_by(|x, y| y.0.total_cmp(&x.0));
+    let restated = closest.iter().filter(|pair| pair.0 >= RESTATED).count();
+    if restated as f32 > MOST_RESTATED * shorter.len() as f32 {
+        return true;
+    }
+    let is_short = longer.len() <= FEW_SENTENCES;
+    // The inference model knows only English, so two short notes in another language cannot be cleared.
+    if corpus.similarity.meaning(a, b).is_none() {
+        return is_short;
+    }
+    closest.iter().filter(|pair| is_short || pair.0 >= RESTATED).take(FEW_SENTENCES).any(|&(_, x, y)| {
+        [(x, y), (y, x)].into_iter().any(|(premise, hypothesis)| {
+            let verdict = corpus.oracle.verdict(premise, hypothesis);
+            verdict.is_some_and(|v| v.contradiction >= LIKELY || (is_short && v.entailment >= LIKELY))
+        })
+    })
+}
+
+fn statements(text: &str) -> Vec<(&str, BTreeSet<String>)> {
+    let sentences = sentences::sentences(text).into_iter().take(MOST_SENTENCES).map(|range| &text[range]);
+    sentences.map(|sentence| (sentence, words::terms(sentence).into_iter().collect())).collect()
+}
+
+fn title(note: &Note, limit: usize) -> String {
+    headline(note.headings.last().unwrap_or(&note.text), limit)
+}
+
+fn draft(corpus: &Corpus, a: usize, b: usize, margin: f32) -> Draft {
+    let (first, second) = (&corpus.notes[a], &corpus.notes[b]);
+    let terms = &corpus.similarity.terms;
+    let mut shared: Vec<_> = terms.shared(a, b).collect();
+    shared.sort_by(|x, y| y.1.total_cmp(&x.1));
+    let spelling = |note: &Note, term| {
+        let text = secrets::mask(&note.text);
+        let mut words = words::words(&text).map(|(_, word)| word);
+        words.find(|word| word.len() > 2 && words::stem(word) == terms.name(term)).map(str::to_owned)
+    };
+    let shared = shared.iter().filter_map(|&(term, _)| spelling(first, term).zip(spelling(second, term)));
+    let shared: Vec<(String, String)> = shared.take(SHARED_WORDS).collect();
+    let about = shared.iter().map(|(word, _)| format!("“{word}”")).collect::<Vec<_>>().join(", ");
+    let about = if about.is_empty() { "one subject".to_owned() } else { about };
+
+    let (x, y) = (&first.topic, &second.topic);
+    let claim = format!("“{}” belongs with “{}”", title(first, 44), title(second, 44));
+    let text = format!(
+        "Read together: “{}” and “{}”\nThey are in {x} and {y}.",
+        title(first, 36),
+        title(second, 36)
+    );
+    let links = [(first, second), (second, first)].map(|(from, to)| Edit::revise(from, [Revision::link(to)]));
+    let key = Key::unordered([first.id.as_str(), second.id.as_str()]);
+    let draft = Draft::new(Kind::Link, key, claim, (0.45 + margin / 2.0).min(0.65), &[first, second])
+        .summary(format!(
+            "One is in {x} and one in {y}. Both speak of {about}, and neither refers to the other."
+        ))
+        .evidence(Evidence::Pair)
+        .action(Action::new("Link the two notes", links))
+        .action(Action::record(
+            "Record the connection",
+            [Entry::insight(&first.source, text).linking([first, second])],
+        ));
+    shared.into_iter().fold(draft, |draft, (one, other)| draft.mark(first, one).mark(second, other))
+}
+
+#[cfg(test)]
+mod tests {
+    use helix_bg_core::model::Verdict;
+
+    use super::*;
+    use crate::fixture::{World, describe};
+
+    const CAUSE: &str = "The thermocouple sheath cracks in salt firings by the burner.";
+    const CURE: &str = "Spare thermocouple sheath stock for salt firings is boxed.";
+
+    fn world(topic: &str, text: &str) -> World {
+        World::new(&format!(
+            "kiln/heat  2026-03-01  {CAUSE}
+             {topic}  2026-03-02  {text}
+             kiln/clay  2026-03-03  Wedge porcelain twice."
+        ))
+    }
+
+    #[test]
+    fn related_notes_are_linked_once() {
+        let mut world = world("kiln/stock", CURE);
+        let drafts = world.run(detect);
+        assert!(describe(&drafts).starts_with("0 1: "), "{}", describe(&drafts));
+        assert_eq!(drafts[0].actions[0].edits.len(), 2);
+        world.notes[1].links.push("0".to_owned());
+        assert!(world.run(detect).is_empty());
+    }
+
+    #[test]
+    fn more_notes_allow_a_few_more_links() {
+        let draft = world("kiln/stock", CURE).run(detect).remove(0);
+        for (notes, most) in [(3, 5), (1200, 8), (100_000, 10)] {
+            let mut drafts = vec![draft.clone(); MOST_DRAFTED];
+            keep_best(&mut drafts, notes);
+            assert_eq!(drafts.len(), most);
+        }
+    }
+
+    #[test]
+    fn near_misses_are_not_links() {
+        for (topic, text) in [
+            ("kiln/heat", CURE),
+            ("oven/stock", CURE),
+            ("kiln/stock", &format!("{CURE} See kiln/heat.")),
+            ("kiln/stock", CAUSE),
+            ("kiln/stock", "The thermocouple sheath never cracks in salt firings."),
+        ] {
+            assert!(world(topic, text).run(detect).is_empty(), "{topic} {text}");
+        }
+    }
+
+    #[test]
+    fn a_pair_that_the_model_calls_contradictory_is_no_link() {
+        let mut world = world("kiln/stock", CURE);
+        world.judge = |_, _| Some(Verdict { contradiction: 1.0, entailment: 0.0, neutral: 0.0 });
+        assert!(world.run(detect).is_empty());
+    }
+}

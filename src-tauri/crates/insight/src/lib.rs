@@ -1,0 +1,9 @@
+//! Finds what has rotted in the notes. Detectors are pure functions of a [`corpus::Corpus`].
+
+pub mod corpus;
+pub mod detect;
+#[cfg(test)]
+mod fixture;
+pub mod map;
+pub mod similarity;
+pub mod wording;

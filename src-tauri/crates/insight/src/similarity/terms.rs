@@ -1,0 +1,197 @@
+//! Each note's weighted terms, and an index from terms back to notes.
+
+use std::sync::OnceLock;
+
+use helix_bg_core::note::{Note, Origin};
+use helix_bg_core::secrets;
+use helix_bg_text::words;
+use rustc_hash::FxHashMap;
+
+/// Imagined notes that share no word with the real ones, so that rarity means something among a handful.
+const UNSEEN_NOTES: f32 = 20.0;
+/// How many times a word of the heading or first line counts, as that usually names the subject.
+const FIRST_LINE_COUNT: f32 = 2.0;
+/// The length of the runs of characters that stand in for stems in other languages.
+const GRAM: usize = 4;
+/// A search reads this many of a note's heaviest terms, and for each the notes in which it weighs most.
+const SEARCHED_TERMS: usize = 16;
+const NOTES_PER_TERM: usize = 48;
+
+pub type TermId = u32;
+
+#[derive(Default)]
+pub struct Terms {
+    ids: FxHashMap<String, TermId>,
+    names: Vec<String>,
+    /// For each term, how many notes use it, machine-made ones aside.
+    spread: Vec<u32>,
+    counted_notes: usize,
+    notes: Vec<Vec<(TermId, f32)>>,
+    machine: Vec<bool>,
+    /// Machine-made notes have postings of their own, so that a heap of them hides no other note.
+    postings: [OnceLock<Postings>; 2],
+}
+
+type Postings = Vec<Vec<(u32, f32)>>;
+
+impl Terms {
+    pub(super) fn weigh(notes: &[Note]) -> Self {
+        let mut terms = Self::default();
+        // Stemming is the slow part, so each spelling is stemmed once.
+        let mut known: [FxHashMap<String, Vec<TermId>>; 2] = Default::default();
+        for note in notes {
+            let english = words::is_english(&note.text);
+            let known = &mut known[usize::from(english)];
+            let mut counts: FxHashMap<TermId, f32> = FxHashMap::default();
+            let heading = note.headings.last().map(|heading| secrets::mask(heading));
+            let text = secrets::mask(&note.text);
+            for (i, line) in heading.as_deref().into_iter().chain(text.trim_start().lines()).enumerate() {
+                let count = if i == 0 { FIRST_LINE_COUNT } else { 1.0 };
+                let mut add =
+                    |ids: &[TermId]| ids.iter().for_each(|&id| *counts.entry(id).or_default() += count);
+                for (_, word) in line.split_whitespace().map(words::before_address).flat_map(words::words) {
+                    if let Some(ids) = known.get(word) {
+                        add(ids);
+                    } else {
+                        let ids: Vec<TermId> =
+                            features(word, english).into_iter().map(|f| terms.intern(f)).collect();
+                        add(&ids);
+                        known.insert(word.to_owned(), ids);
+                    }
+                }
+            }
+            let machine = note.origin == Origin::Machine;
+            if !machine {
+                terms.counted_notes += 1;
+                counts.keys().for_each(|&id| terms.spread[id as usize] += 1);
+            }
+            let mut counts: Vec<(TermId, f32)> = counts.into_iter().collect();
+            counts.sort_unstable_by_key(|&(id, _)| id);
+            terms.notes.push(counts);
+            terms.machine.push(machine);
+        }
+        let rarity: Vec<f32> = (0..terms.names.len()).map(|id| terms.rarity(id as TermId)).collect();
+        for note in &mut terms.notes {
+            note.iter_mut().for_each(|(id, weight)| *weight = (1.0 + weight.ln()) * rarity[*id as usize]);
+            let length = note.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+            note.iter_mut().for_each(|(_, weight)| *weight /= length);
+        }
+        terms
+    }
+
+    /// A note's terms in order of id, with weights whose squares sum to one. They are its
+    /// [`words::terms`] and the parts of its identifiers.
+    pub fn of(&self, note: usize) -> &[(TermId, f32)] {
+        self.notes.get(note).map_or(&[], Vec::as_slice)
+    }
+
+    /// A term's weight in a note, or 0.
+    pub fn weight(&self, note: usize, term: TermId) -> f32 {
+        let terms = self.of(note);
+        terms.binary_search_by_key(&term, |&(id, _)| id).map_or(0.0, |at| terms[at].1)
+    }
+
+    /// The id of a stem, if any note uses it.
+    pub fn id(&self, stem: &str) -> Option<TermId> {
+        self.ids.get(stem).copied()
+    }
+
+    pub fn name(&self, term: TermId) -> &str {
+        &self.names[term as usize]
+    }
+
+    /// How many notes use a term, machine-made ones aside.
+    pub fn spread(&self, term: TermId) -> usize {
+        self.spread[term as usize] as usize
+    }
+
+    /// Inverse document frequency: near 0 for a term in every note, 6 for one in one note of a thousand.
+    pub fn rarity(&self, term: TermId) -> f32 {
+        ((self.counted_notes as f32 + UNSEEN_NOTES) / (self.spread(term) as f32 + 1.0)).ln()
+    }
+
+    /// The terms that two notes share, each with its part of their cosine.
+    pub fn shared(&self, a: usize, b: usize) -> impl Iterator<Item = (TermId, f32)> {
+        shared(self.of(a), self.of(b))
+    }
+
+    /// Other notes that share this one's heaviest terms, most first. The work is bounded for any note.
+    pub(super) fn candidates(&self, note: usize) -> Vec<usize> {
+        let Some(&machine) = self.machine.get(note) else { return Vec::new() };
+        let postings = self.postings[usize::from(machine)].get_or_init(|| self.index(machine));
+        let mut heaviest = self.of(note).to_vec();
+        heaviest.retain(|&(id, _)| postings[id as usize].len() > 1);
+        keep_heaviest(&mut heaviest, SEARCHED_TERMS);
+        let mut sums: FxHashMap<u32, f32> = FxHashMap::default();
+        for (id, weight) in heaviest {
+            for &(other, other_weight) in &postings[id as usize] {
+                *sums.entry(other).or_default() += weight * other_weight;
+            }
+        }
+        sums.remove(&(note as u32));
+        let mut found: Vec<(u32, f32)> = sums.into_iter().collect();
+        keep_heaviest(&mut found, NOTES_PER_TERM);
+        found.into_iter().map(|(other, _)| other as usize).collect()
+    }
+
+    fn index(&self, machine: bool) -> Postings {
+        let mut postings: Postings = vec![Vec::new(); self.names.len()];
+        for note in (0..self.notes.len()).filter(|&note| self.machine[note] == machine) {
+            for &(id, weight) in self.of(note) {
+                let list = &mut postings[id as usize];
+                if list.len() == 2 * NOTES_PER_TERM {
+                    keep_heaviest(list, NOTES_PER_TERM);
+                }
+                list.push((note as u32, weight));
+            }
+        }
+        postings.iter_mut().for_each(|list| keep_heaviest(list, NOTES_PER_TERM));
+        postings
+    }
+
+    fn intern(&mut self, name: String) -> TermId {
+        *self.ids.entry(name).or_insert_with_key(|name| {
+            self.names.push(name.clone());
+            self.spread.push(0);
+            self.names.len() as TermId - 1
+        })
+    }
+}
+
+/// The terms in both of two sorted lists, each with the product of its weights.
+pub(super) fn shared(a: &[(TermId, f32)], b: &[(TermId, f32)]) -> impl Iterator<Item = (TermId, f32)> {
+    let (mut i, mut j) = (0, 0);
+    std::iter::from_fn(move || {
+        while i < a.len() && j < b.len() {
+            let (x, y) = (a[i], b[j]);
+            i += usize::from(x.0 <= y.0);
+            j += usize::from(y.0 <= x.0);
+            if x.0 == y.0 {
+                return Some((x.0, x.1 * y.1));
+            }
+        }
+        None
+    })
+}
+
+fn features(word: &str, english: bool) -> Vec<String> {
+    let mut features = words::terms(word);
+    let parts = words::parts(word);
+    if parts.len() > 1 {
+        features.extend(parts.into_iter().flat_map(words::terms));
+    } else if !english && !word.chars().any(words::is_unspaced) {
+        let letters: Vec<char> = word.to_lowercase().chars().collect();
+        features.extend(letters.windows(GRAM).map(String::from_iter));
+    }
+    features
+}
+
+/// Keeps the `count` heaviest, heaviest first.
+fn keep_heaviest(list: &mut Vec<(u32, f32)>, count: usize) {
+    let order = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if list.len() > count {
+        list.select_nth_unstable_by(count, order);
+        list.truncate(count);
+    }
+    list.sort_unstable_by(order);
+}

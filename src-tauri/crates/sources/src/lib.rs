@@ -1,0 +1,9 @@
+//! Reads and writes the formats that notes are kept in.
+
+pub mod helix;
+pub mod markdown;
+pub mod part;
+mod reading;
+pub mod write;
+
+pub use reading::Reading;

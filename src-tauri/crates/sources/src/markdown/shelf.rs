@@ -1,0 +1,169 @@
+//! All the files of one source, parsed, and what their links lead to.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+use helix_bg_core::dirs::Dirs;
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::source::{Source, files};
+use helix_bg_core::{encoding, phrase};
+
+use super::document::Document;
+use super::home::{Convention, Home, Homes};
+use super::links::{self, Link, Style};
+
+/// How far Claude Code follows imports.
+const MOST_HOPS: usize = 4;
+
+pub struct Shelf {
+    pub files: Vec<File>,
+    pub top: Rc<Home>,
+    /// Files and folders that could not be read.
+    pub unread: Vec<PathBuf>,
+    pub problems: Vec<Problem>,
+    by_path: HashMap<PathBuf, usize>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+pub struct File {
+    /// With symlinks resolved.
+    pub path: PathBuf,
+    /// Its place among the notes, which differs from `path` if it is linked in from elsewhere.
+    pub found: PathBuf,
+    pub home: Rc<Home>,
+    pub document: Document,
+    /// The agent loads it as instructions.
+    pub is_rules: bool,
+    /// The source itself or a link names it, so it must stay where it is.
+    pub is_pinned: bool,
+    /// The hash of its bytes.
+    pub digest: String,
+}
+
+impl Shelf {
+    /// Leaves out the files in `seen`, and adds the others to it.
+    pub fn load(source: &Source, seen: &mut HashSet<PathBuf>, dirs: &Dirs) -> Result<Self> {
+        let listing = files::list(source)?;
+        let mut homes = Homes::new(source, dirs);
+        let (unread, problems) = listing.failures.into_iter().unzip();
+        let (by_path, by_name) = Default::default();
+        let mut shelf =
+            Self { files: Vec::new(), top: homes.top.clone(), unread, problems, by_path, by_name };
+        let mut by_inode: HashMap<(u64, u64), usize> = HashMap::new();
+
+        // Whether a file is rules decides how it is cut, so the rules and their imports come first.
+        let (rules, others): (Vec<_>, Vec<_>) =
+            listing.files.into_iter().partition(|f| files::is_instructions(f));
+        let mut rules: VecDeque<(PathBuf, Option<usize>)> = rules.into_iter().map(|f| (f, Some(0))).collect();
+        let mut others = others.into_iter().map(|found| (found, None));
+        while let Some((found, hops)) = rules.pop_front().or_else(|| others.next()) {
+            let path = found.canonicalize().unwrap_or_else(|_| found.clone());
+            let inode = path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+            if let Some(&earlier) = inode.and_then(|inode| by_inode.get(&inode)) {
+                shelf.files[earlier].is_pinned |= found != shelf.files[earlier].path;
+                shelf.by_path.insert(found, earlier);
+                continue;
+            }
+            if hops.is_some_and(|hops| hops > MOST_HOPS) {
+                let message =
+                    format!("is imported through more than {MOST_HOPS} files, so the agent never loads it");
+                shelf.problems.push(Problem::new(ProblemKind::Notice, found.display(), message));
+                continue;
+            } else if !seen.insert(path.clone()) {
+                continue;
+            }
+            let is_pinned = found.is_symlink() || path == source.path;
+            let alias = found.clone();
+            let found = if path.starts_with(&shelf.top.base) { path.clone() } else { found };
+            match parse(&path, &found, hops.is_some()) {
+                Ok((document, digest)) => {
+                    let (home, is_rules) = (homes.of(&found), hops.is_some());
+                    let file = File { path, found, home, document, is_rules, is_pinned, digest };
+                    let imported =
+                        file.imports().filter(|link| link.names_a_note()).map(|l| file.imported(l, dirs));
+                    rules.extend(
+                        imported.filter(|path| path.exists()).map(|path| (path, hops.map(|n| n + 1))),
+                    );
+                    by_inode.extend(inode.map(|inode| (inode, shelf.files.len())));
+                    shelf.add(file, alias);
+                }
+                Err(cause) if path == source.path => return Err(cause.context(path.display().to_string())),
+                Err(cause) => {
+                    shelf.problems.push(Problem::unreadable(&found, cause));
+                    shelf.unread.push(path);
+                }
+            }
+        }
+        Ok(shelf)
+    }
+
+    pub fn at(&self, path: &Path) -> Option<usize> {
+        self.by_path.get(path).copied()
+    }
+
+    /// The file that a link in `from` leads to. As in Obsidian, a name alone will do for a moved file.
+    pub fn resolve(&self, from: &File, link: &Link) -> Option<usize> {
+        if link.path.is_empty() {
+            return self.at(&from.path);
+        } else if !link.names_a_note() {
+            return None;
+        }
+        let named = Path::new(&link.path);
+        let name =
+            if files::is_markdown(named) { named.to_owned() } else { format!("{}.md", link.path).into() };
+        let exact =
+            [from.found.with_file_name(&name), from.home.base.join(name.strip_prefix("/").unwrap_or(&name))];
+        exact.iter().find_map(|path| self.at(&links::normalised(path))).or_else(|| {
+            let namesakes = self.by_name.get(&key(&name))?.iter().copied();
+            let mut near = namesakes.filter(|&other| Rc::ptr_eq(&self.files[other].home, &from.home));
+            let first = near.next().filter(|_| link.style != Style::Import)?;
+            near.next().is_none().then_some(first)
+        })
+    }
+
+    fn add(&mut self, file: File, alias: PathBuf) {
+        let front = &file.document.front;
+        let titles = front.get("name").into_iter().chain(front.list("aliases")).map(phrase::slug);
+        for name in titles.chain([key(&file.found)]).collect::<HashSet<_>>() {
+            self.by_name.entry(name).or_default().push(self.files.len());
+        }
+        self.by_path.extend([(file.path.clone(), self.files.len()), (alias, self.files.len())]);
+        self.files.push(file);
+    }
+}
+
+impl File {
+    /// Only Claude Code expands `@path`.
+    pub fn imports(&self) -> impl Iterator<Item = &Link> {
+        let is_for_others = self.found.extension().is_some_and(|extension| extension == "mdc")
+            || self.found.ends_with("copilot-instructions.md");
+        let imports = self.document.links.iter().filter(|link| link.style == Style::Import);
+        imports.filter(move |_| self.is_rules && !is_for_others)
+    }
+
+    pub fn imported(&self, link: &Link, dirs: &Dirs) -> PathBuf {
+        link.path.strip_prefix("~/").map_or_else(|| link.beside(&self.found), |rest| dirs.user.join(rest))
+    }
+
+    /// Whether it is the index that Claude Code loads from a memory folder.
+    pub fn is_memory_index(&self) -> bool {
+        self.home.convention == Convention::Memory
+            && super::index::is_memory_index(&self.found)
+            && self.found.parent() == Some(&self.home.base)
+    }
+}
+
+fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String)> {
+    ensure!(path.to_str().and(found.to_str()).is_some(), "has a name that is not UTF-8: rename it");
+    let bytes = files::bytes(path)?;
+    let text = encoding::decode(&bytes);
+    ensure!(!text.contains('\0'), "is not text in UTF-8, UTF-16 or Windows-1252");
+    Ok((Document::parse(found, text, is_rules), helix_bg_core::hash::hex([bytes])))
+}
+
+fn key(file: &Path) -> String {
+    phrase::slug(&file.file_stem().unwrap_or_default().to_string_lossy())
+}
