@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use helix_bg_core::finding::Hunk;
+pub use helix_bg_core::finding::detail::ChangeKind;
 use helix_bg_core::phrase::shorten;
 use helix_bg_core::secrets;
 use serde::{Deserialize, Serialize};
@@ -29,15 +30,6 @@ pub struct Change {
     pub hunk: Hunk,
     /// The note may well still be right: it shows no arguments, or only names the old file nearby.
     pub minor: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ChangeKind {
-    Removed,
-    Renamed,
-    Moved,
-    Signature,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

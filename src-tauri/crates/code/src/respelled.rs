@@ -6,7 +6,6 @@
 use helix_bg_core::finding::Finding;
 use helix_bg_core::note::{Note, NoteId};
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
 use super::inspect::Written;
 use super::reference::Mention;
@@ -20,12 +19,15 @@ impl Respelled {
         let mut names = Self::default();
         for finding in approved {
             for reference in finding.references() {
-                let Some(now) = reference["now"].as_str() else { continue };
-                let commit = reference["commit"].as_str().map(|commit| Written::In(commit.to_owned()));
-                let times: Vec<Written> =
-                    finding.decided.map(Written::At).into_iter().chain(commit).collect();
-                for note in reference["notes"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-                    names.0.entry(note.to_owned()).or_default().push((now.to_owned(), times.clone()));
+                let Some(now) = reference.now else { continue };
+                let times: Vec<Written> = finding
+                    .decided
+                    .map(Written::At)
+                    .into_iter()
+                    .chain([Written::In(reference.commit)])
+                    .collect();
+                for note in reference.notes {
+                    names.0.entry(note).or_default().push((now.clone(), times.clone()));
                 }
             }
         }

@@ -14,5 +14,6 @@ pub mod note;
 pub mod phrase;
 pub mod problem;
 pub mod progress;
+pub mod purpose;
 pub mod secrets;
 pub mod source;

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::purpose::{Applies, Role};
 use crate::secrets;
 use crate::source::Source;
 
@@ -40,6 +41,8 @@ pub struct Note {
     /// The notes that it links to.
     pub links: Vec<NoteId>,
     pub origin: Origin,
+    pub role: Role,
+    pub scope: Applies,
     /// It was already there when helix-bg first read its source.
     pub in_first_reading: bool,
 }
@@ -109,6 +112,8 @@ impl Note {
             cites: Vec::new(),
             links: Vec::new(),
             origin: Origin::Written,
+            role: Role::default(),
+            scope: Applies::default(),
             in_first_reading: false,
         }
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use serde::Serialize;
 
 /// What stands in a secret's place. No rule matches a `[`, so it is never taken for a secret itself.
 pub const REDACTED: &str = "[redacted]";
@@ -59,6 +60,41 @@ pub fn mask(text: &str) -> Cow<'_, str> {
             at = secret.range.end;
         }
         masked = Cow::Owned(next + &masked[at..]);
+    }
+}
+
+/// Text whose secrets are masked. Nothing else is handed to a model, a view, the history or an export.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct Masked(String);
+
+impl Masked {
+    pub fn new(text: &str) -> Self {
+        Self(mask(text).into_owned())
+    }
+
+    /// A part of it, which needs no second look.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        Self(self.0[range].to_owned())
+    }
+}
+
+impl std::ops::Deref for Masked {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Masked {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl From<Masked> for String {
+    fn from(masked: Masked) -> Self {
+        masked.0
     }
 }
 

@@ -92,6 +92,12 @@ impl Draft {
         self
     }
 
+    /// Adds the fields of a typed detail.
+    pub fn with(mut self, detail: &impl Serialize) -> Self {
+        super::detail::write(&mut self.detail, detail);
+        self
+    }
+
     pub fn detail(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.detail.insert(name.to_owned(), value.into());
         self

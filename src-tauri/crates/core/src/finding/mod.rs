@@ -1,6 +1,7 @@
 //! A finding is a claim, its evidence and its possible actions.
 
 mod action;
+pub mod detail;
 mod draft;
 mod evidence;
 mod kind;

@@ -1,11 +1,13 @@
 //! A finding as the user sees it.
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use super::action::Field;
+use super::detail::{self, Decay, Reference};
 use super::evidence::{Evidence, Mark};
 use super::kind::Kind;
 use crate::note::{NoteId, NoteView};
@@ -42,9 +44,14 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// `None` if its detail is of another kind.
+    pub fn detail_as<T: DeserializeOwned>(&self) -> Option<T> {
+        detail::read(&self.detail)
+    }
+
     /// What a decay finding says of each name. Other kinds have none.
-    pub fn references(&self) -> impl Iterator<Item = &Value> {
-        self.detail.get("references").and_then(Value::as_array).into_iter().flatten()
+    pub fn references(&self) -> Vec<Reference> {
+        self.detail_as::<Decay>().unwrap_or_default().references
     }
 }
 

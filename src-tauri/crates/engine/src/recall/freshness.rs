@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 
 use helix_bg_code::reference::OUTDATED;
+use helix_bg_core::finding::detail::{ChangeKind, Reference};
 use helix_bg_core::finding::{Finding, Kind, Status};
 use helix_bg_core::note::NoteId;
 use helix_bg_insight::detect::SUPERSEDED;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::card::Card;
 use super::quote::{inline, quoted};
@@ -96,20 +96,23 @@ fn mark(text: &str) -> Option<(Doubt, &str)> {
 
 fn decay(finding: &Finding, card: &Card) -> Option<Warning> {
     let is_approved = finding.status == Status::Approved;
-    let concerns_it = |reference: &&Value| {
-        reference["notes"].as_array().is_none_or(|notes| notes.iter().any(|id| *id == *card.id))
-    };
-    let is_unmended = |reference: &&Value| {
-        let (name, now) = (reference["name"].as_str().unwrap_or_default(), reference["now"].as_str());
-        match reference["change"].as_str() {
-            Some("signature") if is_rewritten(card, finding) => false,
-            Some("signature") => mentions(&card.text, name, None),
+    let concerns_it =
+        |reference: &&Reference| reference.notes.is_empty() || reference.notes.contains(&card.id);
+    let is_unmended = |reference: &&Reference| {
+        let (name, now) = (&reference.name, reference.now.as_deref());
+        match reference.change {
+            ChangeKind::Signature if is_rewritten(card, finding) => false,
+            ChangeKind::Signature => mentions(&card.text, name, None),
             _ => card.cites.iter().chain([&card.text]).any(|text| mentions(text, name, now)),
         }
     };
     let references = finding.references();
-    let changes: Vec<String> =
-        references.filter(concerns_it).filter(|r| !is_approved || is_unmended(r)).map(describe).collect();
+    let changes: Vec<String> = references
+        .iter()
+        .filter(concerns_it)
+        .filter(|r| !is_approved || is_unmended(r))
+        .map(describe)
+        .collect();
     let message = match changes.len() {
         0 if is_approved => return None,
         0 => inline(&finding.title, LONGEST_CLAIM),
@@ -126,17 +129,15 @@ fn is_rewritten(card: &Card, finding: &Finding) -> bool {
     card.written.zip(finding.decided).is_some_and(|(written, at)| written > at.as_second() + APPROVAL_SECONDS)
 }
 
-fn describe(reference: &Value) -> String {
-    let field =
-        |name: &str| reference[name].as_str().map(|text| inline(text, LONGEST_NAME).replace('`', "'"));
-    let change = match (reference["change"].as_str(), field("now")) {
-        (Some("moved"), Some(now)) => format!("has moved to `{now}`"),
-        (Some("signature"), None) => "has other parameters now".to_owned(),
-        (Some("removed"), _) | (_, None) => "has been removed".to_owned(),
+fn describe(reference: &Reference) -> String {
+    let field = |text: &str| inline(text, LONGEST_NAME).replace('`', "'");
+    let change = match (reference.change, reference.now.as_deref().map(field)) {
+        (ChangeKind::Moved, Some(now)) => format!("has moved to `{now}`"),
+        (ChangeKind::Signature, None) => "has other parameters now".to_owned(),
+        (ChangeKind::Removed, _) | (_, None) => "has been removed".to_owned(),
         (_, Some(now)) => format!("is now `{now}`"),
     };
-    let commit = field("commit").map(|commit| format!(" (commit {commit:.7})")).unwrap_or_default();
-    format!("`{}` {change}{commit}", field("name").unwrap_or_default())
+    format!("`{}` {change} (commit {:.7})", field(&reference.name), field(&reference.commit))
 }
 
 /// Whether `name` stands in `text` as a whole, and not merely inside the name that replaced it.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use helix_bg_core::finding::detail::ChangeKind;
 use helix_bg_core::finding::{Finding, Status};
 use helix_bg_core::note::Note;
 use helix_bg_text::words;
@@ -24,9 +25,9 @@ pub fn entry(insight: &Note) -> Option<Synonyms> {
 pub fn renames(findings: &[Finding]) -> impl Iterator<Item = Synonyms> {
     let standing = findings.iter().filter(|finding| finding.status != Status::Dismissed);
     let references = standing.flat_map(Finding::references);
-    references.filter(|reference| reference["change"] == "renamed").filter_map(|reference| {
-        Some(vec![reference["name"].as_str()?.into(), reference["now"].as_str()?.into()])
-    })
+    references
+        .filter(|reference| reference.change == ChangeKind::Renamed)
+        .filter_map(|reference| Some(vec![reference.name, reference.now?]))
 }
 
 /// The query itself, then the query with a term swapped for each of its synonyms.

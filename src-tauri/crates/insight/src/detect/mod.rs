@@ -64,11 +64,16 @@ const RIVALS: [Kind; 4] = [Kind::Contradiction, Kind::Duplicate, Kind::CrossProj
 /// Narrows the drafts of all detectors, over this many notes, to those worth raising.
 pub fn narrow(drafts: &mut Vec<Draft>, notes: usize) {
     drop_rivals(drafts);
+    keep_best(drafts, notes);
+}
+
+/// Cuts each kind to its cap. It is given only drafts that await a decision, so a decided one holds no place.
+pub fn keep_best(drafts: &mut Vec<Draft>, notes: usize) {
     link::keep_best(drafts, notes);
 }
 
 /// One problem is one finding: drops a draft whose notes a stronger kind already cites together.
-fn drop_rivals(drafts: &mut Vec<Draft>) {
+pub fn drop_rivals(drafts: &mut Vec<Draft>) {
     let rank = |draft: &Draft| RIVALS.iter().position(|&kind| kind == draft.kind);
     let mut citing: HashMap<&str, Vec<&Draft>> = HashMap::new();
     for draft in drafts.iter().filter(|draft| rank(draft).is_some()) {
