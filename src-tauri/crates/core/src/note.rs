@@ -31,6 +31,8 @@ pub struct Note {
     pub created: Option<Timestamp>,
     /// When it was last revised, if that is known to be later than `created`.
     pub modified: Option<Timestamp>,
+    /// Only its file's time dates it, which a sync or a restore moves with no word changed.
+    pub is_dated_by_file: bool,
     /// The headings above a Markdown note, outermost first.
     pub headings: Vec<String>,
     /// The text with `\n` line ends and no metadata lines or front matter. Secrets are not masked.
@@ -106,6 +108,7 @@ impl Note {
             project: None,
             created: None,
             modified: None,
+            is_dated_by_file: false,
             headings: Vec::new(),
             text,
             tags: Vec::new(),

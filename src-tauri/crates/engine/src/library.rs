@@ -14,7 +14,7 @@ use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::Fault;
 use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::problem::Problem;
-use helix_bg_core::source::{MOST_NOTES, Source, SourceKind};
+use helix_bg_core::source::{MOST_NOTES, Source, SourceKind, files};
 use helix_bg_sources::{Reading, helix, markdown};
 
 use crate::store::Store;
@@ -52,9 +52,7 @@ pub(crate) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
         let ignored = resolved(dirs, &config.sources.ignore);
         let chosen = config.projects.values().filter_map(|project| project.repository.as_deref());
         let chosen = chosen.map(|folder| Source::new(SourceKind::Instructions, dirs.expand(folder)));
-        let chosen = chosen.filter(|source| {
-            ["CLAUDE.md", "AGENTS.md", ".claude"].iter().any(|name| source.path.join(name).exists())
-        });
+        let chosen = chosen.filter(|source| files::has_instructions(&source.path));
         let found = helix::discover(&dirs.user).into_iter().chain(markdown::discover(dirs)).chain(chosen);
         all.extend(found.filter(|source| !ignored.contains(&source.path)).map(|source| (source, true)));
     }

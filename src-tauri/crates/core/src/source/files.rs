@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use ignore::WalkBuilder;
 
+pub use super::stamp::stamp;
+use super::walk::{Ignoring, walk};
+use crate::checkout;
 use crate::problem::Problem;
+use crate::purpose::Agent;
 use crate::source::{Source, SourceKind};
-use crate::{checkout, hash};
 
 pub const INDEX: &str = "MEMORY.md";
 /// What Claude Code loads of the index.
@@ -22,15 +22,44 @@ pub const LOADED_BYTES: usize = 25_000;
 pub const LARGEST_FILE_BYTES: u64 = 4 << 20;
 /// The largest public Obsidian vaults have about a fifth as many.
 const MOST_FILES: usize = 100_000;
-/// Bounds the search of a folder that is mostly not notes, such as a home folder named by mistake.
-const MOST_ENTRIES: usize = 500_000;
 
 /// Relative to a repository, in the order in which they are preferred for a new entry.
-pub const INSTRUCTION_FILES: [&str; 5] =
-    ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".github/copilot-instructions.md"];
-const RULE_FOLDERS: [&str; 2] = [".claude/rules", ".cursor/rules"];
-/// Other hidden folders hold tools' own files: `.git`, `.venv`, Obsidian's `.trash`.
-const HIDDEN_NOTE_FOLDERS: [&str; 5] = [".serena", ".claude", ".cursor", ".github", ".clinerules"];
+pub const INSTRUCTION_FILES: [&str; 8] = [
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "AGENTS.md",
+    "GEMINI.md",
+    "CLAUDE.local.md",
+    "AGENTS.override.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+];
+pub const SKILL: &str = "SKILL.md";
+const RULE_FOLDERS: [&str; 5] =
+    [".claude/rules", ".cursor/rules", ".github/instructions", ".clinerules", ".windsurf/rules"];
+/// Commands, subagents and skills, which an agent loads when they are called for.
+const PROCEDURE_FOLDERS: [&str; 12] = [
+    ".claude/commands",
+    ".claude/agents",
+    ".claude/skills",
+    ".agents/skills",
+    ".codex/prompts",
+    ".codex/skills",
+    ".gemini/agents",
+    ".gemini/skills",
+    ".cursor/commands",
+    ".github/prompts",
+    ".github/agents",
+    ".github/skills",
+];
+/// The names of files and folders that only one agent looks at.
+const OWN_NAMES: [(Agent, &[&str]); 5] = [
+    (Agent::ClaudeCode, &["CLAUDE.md", "CLAUDE.local.md", ".claude"]),
+    (Agent::Codex, &["AGENTS.override.md", ".codex"]),
+    (Agent::Gemini, &["GEMINI.md", ".gemini"]),
+    (Agent::Copilot, &["copilot-instructions.md", ".github"]),
+    (Agent::Cursor, &[".cursorrules", ".cursor"]),
+];
 
 /// Paths as they were found, with symlinks unresolved, in order of name.
 #[derive(Default)]
@@ -64,23 +93,6 @@ pub fn list(source: &Source) -> Result<Listing> {
     })
 }
 
-/// A value that changes when the source does. It opens no note and runs no git command.
-///
-/// Searching a whole repository is too dear for a poll, so a nested or imported instruction file
-/// counts as changed only with the next commit.
-pub fn stamp(source: &Source) -> String {
-    let mut files = match source.kind {
-        SourceKind::Instructions => top_instructions(&source.path).files,
-        _ => list(source).map(|listing| listing.files).unwrap_or_default(),
-    };
-    files.sort();
-    let states = files.iter().map(|path| {
-        let state = path.metadata().map(|m| (m.ino(), m.len(), m.ctime(), m.ctime_nsec()));
-        format!("{path:?} {:?}", state.ok())
-    });
-    hash::hex(states.chain(checkout::head_stamp(&source.path)))
-}
-
 /// The error does not name the file.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let too_large = "is larger than the limit of 4 MiB for a Markdown file: split it";
@@ -101,15 +113,34 @@ pub fn is_markdown(path: &Path) -> bool {
 /// Whether an agent loads the file by its name, as a list of rules.
 pub fn is_instructions(path: &Path) -> bool {
     let own = path.file_name().unwrap_or_default();
-    INSTRUCTION_FILES
-        .iter()
-        .filter_map(|file| file.rsplit('/').next())
-        .any(|name| own.eq_ignore_ascii_case(name))
-        || path.ancestors().any(|folder| RULE_FOLDERS.iter().any(|rules| folder.ends_with(rules)))
+    // `docs/claude.md` is a page about that product.
+    let any_case = !path.parent().is_some_and(|folder| folder.ends_with("docs"));
+    let mut names = INSTRUCTION_FILES.iter().filter_map(|file| file.rsplit('/').next());
+    names.any(|name| own == name || (any_case && own.eq_ignore_ascii_case(name)))
+        || is_within(path, &RULE_FOLDERS)
 }
 
+/// Whether it is part of a skill, a command or a subagent, each of which must be complete in itself.
+pub fn is_procedure(path: &Path) -> bool {
+    path.ends_with(SKILL) || is_within(path, &PROCEDURE_FOLDERS)
+}
+
+/// The only agent that looks at a file in this place. `AGENTS.md` serves several.
+pub fn agent_of(path: &Path) -> Option<Agent> {
+    // A worktree is a whole repository, whoever made it.
+    path.iter().rev().take_while(|part| *part != "worktrees").find_map(|part| {
+        let has_it = |names: &[&str]| names.iter().any(|name| part == *name);
+        OWN_NAMES.iter().find(|(_, names)| has_it(names)).map(|(agent, _)| *agent)
+    })
+}
+
+/// Whether an agent that starts in this folder finds anything to load.
 pub fn has_instructions(folder: &Path) -> bool {
-    folder.join(".git").exists() || !top_instructions(folder).files.is_empty()
+    !top_instructions(folder).files.is_empty()
+}
+
+fn is_within(path: &Path, folders: &[&str]) -> bool {
+    path.ancestors().any(|above| folders.iter().any(|folder| above.ends_with(folder)))
 }
 
 /// Transcripts and daily logs beside a memory index are not notes.
@@ -132,19 +163,23 @@ pub fn index_in(folder: &Path) -> Option<PathBuf> {
     folder.read_dir().ok()?.flatten().map(|entry| entry.path()).find(|found| *found == path)
 }
 
-fn top_instructions(root: &Path) -> Listing {
-    let mut listing = Listing::default();
-    for folder in ["", ".claude", ".github"] {
-        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
-        listing
-            .files
-            .extend(entries.map(|e| e.path()).filter(|path| is_markdown(path) && is_instructions(path)));
-    }
+pub(super) fn top_instructions(root: &Path) -> Listing {
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let top: Vec<PathBuf> = entries(root).collect();
+    let is_there =
+        |folder: &&&str| top.iter().any(|it| folder.split('/').next().is_some_and(|f| it.ends_with(f)));
+    let below = [".claude", ".github"].iter().filter(is_there).flat_map(|folder| entries(&root.join(folder)));
+    let named = below.chain(top.iter().cloned()).filter(|path| is_instructions(path) && !path.is_dir());
+    let mut listing = Listing { files: named.collect(), failures: Vec::new() };
     listing.files.sort();
-    for folder in RULE_FOLDERS.map(|rules| root.join(rules)).iter().filter(|folder| folder.is_dir()) {
-        let rules = walk(folder, Ignoring::Nothing, MOST_FILES, is_markdown);
-        listing.files.extend(rules.files);
-        listing.failures.extend(rules.failures);
+    let folders = RULE_FOLDERS.iter().chain(&PROCEDURE_FOLDERS).filter(is_there).map(|it| root.join(it));
+    for folder in folders.filter(|folder| folder.is_dir()) {
+        // What else lies in a skill is its reference material, which is mostly about other people's code.
+        let wanted =
+            if folder.ends_with("skills") { |path: &Path| path.ends_with(SKILL) } else { is_markdown };
+        let found = walk(&folder, Ignoring::Nothing, MOST_FILES, wanted);
+        listing.files.extend(found.files);
+        listing.failures.extend(found.failures);
     }
     listing
 }
@@ -161,88 +196,22 @@ fn instructions(root: &Path) -> Listing {
     listing
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Ignoring {
-    Nothing,
-    /// The `.gitignore` files at and below the root.
-    Within,
-    AsGitDoes,
-    /// Also linked folders, vendored code and other repositories.
-    AllButOwnCode,
-}
-
-fn walk(root: &Path, ignoring: Ignoring, most_files: usize, wanted: fn(&Path) -> bool) -> Listing {
-    let with_parents = ignoring != Ignoring::Within && checkout::root_of(root).is_some();
-    let own_code = ignoring == Ignoring::AllButOwnCode;
-    let (top, entered) = (root.to_owned(), Mutex::new(HashSet::new()));
-    let mut walker = WalkBuilder::new(root);
-    walker.standard_filters(false).follow_links(!own_code).sort_by_file_name(Ord::cmp);
-    if ignoring != Ignoring::Nothing {
-        walker.git_ignore(true).git_exclude(true).parents(with_parents).require_git(with_parents);
-    }
-    walker.filter_entry(move |entry| {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
-        if name.starts_with('.') && !HIDDEN_NOTE_FOLDERS.contains(&&*name) {
-            return false;
-        } else if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            return true;
-        } else if entry.path_is_symlink() {
-            // What a link leads to is read once, and never a folder that holds the source itself.
-            let Ok(real) = path.canonicalize() else { return false };
-            let is_new = entered.lock().is_ok_and(|mut entered| entered.insert(real.clone()));
-            return is_new && !real.starts_with(&top) && !top.starts_with(&real);
-        }
-        let is_foreign = || name == "vendor" || name == "third_party" || path.join(".git").exists();
-        !(name == "node_modules"
-            || path.ends_with(".claude/worktrees")
-            || is_transcripts(path)
-            || (own_code && is_foreign()))
-    });
-
-    let mut listing = Listing::default();
-    for (count, entry) in walker.build().enumerate() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-            Ok(entry) => listing.files.extend(Some(entry.into_path()).filter(|path| wanted(path))),
-            Err(error) => listing.failures.extend(failure(&error, wanted)),
-        }
-        if listing.files.len() > most_files || count > MOST_ENTRIES {
-            listing.files.truncate(most_files);
-            let message = format!(
-                "holds more than the limit of {most_files} Markdown files, or {MOST_ENTRIES} files in all, \
-                 and the rest are not read: name a smaller folder"
-            );
-            listing.failures.push((root.to_owned(), Problem::unreadable(root, message)));
-            break;
-        }
-    }
-    listing
-}
-
-/// A loop, or a dead link to what is no note, loses nothing.
-fn failure(error: &ignore::Error, wanted: fn(&Path) -> bool) -> Option<(PathBuf, Problem)> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => failure(err, wanted),
-        ignore::Error::WithPath { path, err } => {
-            let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            let cause = err.io_error().filter(|_| !is_hidden && (wanted(path) || path.is_dir()))?;
-            Some((path.clone(), Problem::unreadable(path, format_args!("cannot be read: {}", cause.kind()))))
-        }
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_limit_on_files_is_named() {
-        let folder = tempfile::tempdir().unwrap();
-        (0..4).for_each(|i| std::fs::write(folder.path().join(format!("{i}.md")), "x").unwrap());
-        assert!(walk(folder.path(), Ignoring::Nothing, 4, is_markdown).failures.is_empty());
-        let listing = walk(folder.path(), Ignoring::Nothing, 3, is_markdown);
-        assert_eq!(listing.files.len(), 3);
-        assert!(listing.failures[0].1.message.contains("limit of 3 Markdown files"));
+    fn a_files_place_says_which_agent_loads_it() {
+        for (path, agent) in [
+            ("/kiln/web/CLAUDE.md", Some(Agent::ClaudeCode)),
+            ("/kiln/AGENTS.md", None),
+            ("/me/.codex/AGENTS.md", Some(Agent::Codex)),
+            ("/kiln/.cursor/rules/js/style.mdc", Some(Agent::Cursor)),
+            ("/kiln/.claude/worktrees/fix/AGENTS.md", None),
+        ] {
+            assert!(is_instructions(path.as_ref()), "{path}");
+            assert_eq!(agent_of(path.as_ref()), agent, "{path}");
+        }
+        assert!(!is_instructions("/kiln/docs/gemini.md".as_ref()));
     }
 }

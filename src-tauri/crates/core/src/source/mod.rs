@@ -1,6 +1,8 @@
-//! Where notes are kept, and whether they have changed. It opens no note.
+//! Where notes are kept, and whether they have changed.
 
 pub mod files;
+mod stamp;
+mod walk;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -39,7 +41,7 @@ impl Source {
         Self { kind, path: path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path) }
     }
 
-    /// A value that changes when its notes do. It opens no note.
+    /// A value that changes when its notes do.
     pub fn stamp(&self) -> String {
         if self.kind == SourceKind::Helix { file_stamp(&self.file()) } else { files::stamp(self) }
     }

@@ -12,7 +12,7 @@ pub fn discover(dirs: &Dirs) -> Vec<Source> {
     for (folder, slug) in memory_folders(dirs) {
         sources.push(Source::new(SourceKind::ClaudeMemory, folder));
         if let Some([only]) = slug.map(|slug| fitting(&slug, dirs).folders).as_deref()
-            && files::has_instructions(only)
+            && (only.join(".git").exists() || files::has_instructions(only))
         {
             sources.push(Source::new(SourceKind::Instructions, only));
         }

@@ -24,7 +24,8 @@ pub struct Dates<'a> {
 
 struct Repository {
     head: String,
-    tracked: Option<HashSet<String>>,
+    /// `Some(None)` if git could not list them.
+    tracked: Option<Option<HashSet<String>>>,
     last_commits: Option<HashMap<String, i64>>,
 }
 
@@ -36,7 +37,7 @@ impl<'a> Dates<'a> {
         Self { cache, folder, is_large: files > MOST_BLAMED_FILES, repositories: HashMap::new() }
     }
 
-    /// One date for each of `pieces`.
+    /// One date for each of `pieces`, if anything but the file system gives one.
     pub fn of(&mut self, file: &File, pieces: &[&Piece]) -> Vec<Option<Timestamp>> {
         let document = &file.document;
         let committed = match pieces {
@@ -52,10 +53,7 @@ impl<'a> Dates<'a> {
                 pieces.iter().map(latest).collect()
             }
         };
-        let on_disk = || {
-            Timestamp::from_second(std::os::unix::fs::MetadataExt::mtime(&file.path.metadata().ok()?)).ok()
-        };
-        let otherwise = document.front.date().or_else(on_disk);
+        let otherwise = document.front.date();
         committed
             .into_iter()
             .map(|time| time.and_then(|s| Timestamp::from_second(s).ok()).or(otherwise))
@@ -84,10 +82,9 @@ impl<'a> Dates<'a> {
             return Some(times);
         }
         let tracked = repository.tracked.get_or_insert_with(|| {
-            let listed = git.text(&["ls-files", "-z"]).unwrap_or_default();
-            listed.split('\0').map(str::to_owned).collect()
+            Some(git.text(&["ls-files", "-z"]).ok()?.split('\0').map(str::to_owned).collect())
         });
-        let times = if tracked.contains(&name) {
+        let times = if tracked.as_ref()?.contains(&name) {
             git::line_times(&file.path, &file.document.text)?
         } else {
             vec![None]
@@ -114,13 +111,17 @@ impl<'a> Dates<'a> {
     }
 }
 
+pub fn on_disk(file: &File) -> Option<Timestamp> {
+    Timestamp::from_second(std::os::unix::fs::MetadataExt::mtime(&file.path.metadata().ok()?)).ok()
+}
+
 /// When each Markdown file below `folder` last changed. Moving a file does not change it.
 fn last_commits(git: &Git, folder: &Path) -> Option<HashMap<String, i64>> {
     let escaped =
         folder.to_str()?.replace('\\', "\\\\").replace('[', "\\[").replace('*', "\\*").replace('?', "\\?");
     let pattern = format!(":(icase){}", Path::new(&escaped).join("*.m*").display());
     let options = ["log", "-z", "--format=@%ct", "--name-status", "-M100%", "--no-ext-diff", "--no-textconv"];
-    let log = git.text(&[&options[..], &["HEAD", "--", &pattern]].concat()).ok()?;
+    let log = git.text(&[&options[..], &["--root", "HEAD", "--", &pattern]].concat()).ok()?;
 
     let (mut commits, mut time) = (HashMap::new(), 0);
     // From a name in the past to the name that the file has now.

@@ -74,7 +74,10 @@ impl Home {
             folders.filter(|f| !f.starts_with('.')).map(|f| phrase::slug(&f)).collect();
         parts.retain(|part| !part.is_empty());
         if !is_whole || parts.is_empty() {
-            let stem = phrase::slug(&file.file_stem().unwrap_or_default().to_string_lossy());
+            // Every skill's file has the same name.
+            let named =
+                file.parent().filter(|_| parts.is_empty() && file.ends_with(files::SKILL)).unwrap_or(file);
+            let stem = phrase::slug(&named.file_stem().unwrap_or_default().to_string_lossy());
             parts.push(if stem.is_empty() { "notes".to_owned() } else { stem });
         }
         parts.extend(heading.map(short_name).filter(|name| !name.is_empty()));

@@ -12,6 +12,7 @@ mod index;
 mod links;
 mod marks;
 mod patch;
+mod purpose;
 mod read;
 mod shelf;
 mod split;

@@ -11,10 +11,11 @@ use helix_bg_core::note::{Note, Origin, Place};
 use helix_bg_core::phrase;
 use helix_bg_core::source::Source;
 
-use super::dates::Dates;
+use super::dates::{self, Dates};
 use super::document::{Grain, Piece};
 use super::faults;
 use super::links::{self, Link};
+use super::purpose::{self, Purpose};
 use super::shelf::{File, Shelf};
 use crate::Reading;
 
@@ -29,12 +30,15 @@ pub fn read(
     let mut reading = Reading { faults: faults::find(source, &shelf, dirs), ..Reading::default() };
     let mut dates = Dates::new(cache, &shelf.top.base, shelf.files.len());
     let mut firsts = Vec::with_capacity(shelf.files.len());
-    for file in &shelf.files {
+    for (file, purpose) in shelf.files.iter().zip(purpose::of_files(&shelf, dirs)) {
         firsts.push(reading.notes.len());
         let pieces: Vec<&Piece> = file.document.pieces.iter().chain(&file.document.insights).collect();
-        for (i, (piece, created)) in pieces.iter().zip(dates.of(file, &pieces)).enumerate() {
+        let (dated, on_disk) = (dates.of(file, &pieces), dates::on_disk(file));
+        for (i, Purpose { role, scope }) in purpose.of_pieces(file, &pieces).into_iter().enumerate() {
             let origin = if i < file.document.pieces.len() { Origin::Written } else { Origin::Insight };
-            reading.notes.push(Note { created, origin, ..note(source, file, piece) });
+            let (created, is_dated_by_file) = (dated[i].or(on_disk), dated[i].is_none());
+            let note = note(source, file, pieces[i]);
+            reading.notes.push(Note { created, is_dated_by_file, origin, role, scope, ..note });
         }
     }
     for (file, first) in shelf.files.iter().zip(&firsts) {

@@ -4,6 +4,7 @@
 
 mod editing;
 mod properties;
+mod purpose;
 mod reading;
 
 use std::collections::{BTreeMap, HashSet};
