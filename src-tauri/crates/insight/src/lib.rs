@@ -5,5 +5,6 @@ pub mod detect;
 #[cfg(test)]
 mod fixture;
 pub mod map;
+pub mod mend;
 pub mod similarity;
 pub mod wording;
