@@ -26,7 +26,7 @@ pub struct Change {
     pub now: Option<String>,
     /// What to write in the note instead, where that is certain.
     pub respelling: Option<Respelling>,
-    /// The first-parent commit that broke the reference. Its id is empty for a staged change.
+    /// The first-parent commit that broke the reference. Its id is empty if there is none.
     pub hunk: Hunk,
     /// The note may well still be right: it shows no arguments, or only names the old file nearby.
     pub minor: bool,
@@ -56,6 +56,10 @@ impl Change {
     pub fn predicate(&self) -> String {
         match (self.kind, &self.now) {
             (ChangeKind::Renamed, Some(now)) => format!("is now {now}"),
+            (ChangeKind::Version, Some(now)) => format!("is {now} in {}", self.hunk.path),
+            (ChangeKind::Missing, Some(now)) => format!("does not exist, but {now} does"),
+            (ChangeKind::Missing, None) if self.name.contains('*') => "matches no file".to_owned(),
+            (ChangeKind::Missing, None) => "does not exist".to_owned(),
             (ChangeKind::Moved, Some(now)) => format!("moved to {now}"),
             (ChangeKind::Signature, Some(now)) => format!("now takes {now}"),
             _ => "was removed".to_owned(),
@@ -72,6 +76,11 @@ impl Change {
         (is_compound(new) || new.contains(['/', '.', '-'])) && text.match_indices(new.as_str()).any(is_whole)
     }
 
+    /// `None` if the change is only staged, or no commit is to blame.
+    pub fn commit(&self) -> Option<&str> {
+        Some(self.hunk.commit.as_str()).filter(|id| !id.is_empty())
+    }
+
     /// The first characters of the commit's id, as git shows them.
     pub fn short_commit(&self) -> &str {
         self.hunk.commit.get(..7).unwrap_or_default()
@@ -80,6 +89,7 @@ impl Change {
     /// The bytes to replace, and with what, to bring a mention up to date.
     pub fn mend(&self, mention: &Mention) -> Option<(Range<usize>, String)> {
         match self.respelling.as_ref()? {
+            _ if mention.in_scope => None,
             Respelling::Qualifier(new) => Some((mention.qualifier.clone()?, new.clone())),
             Respelling::FromRoot(_) if mention.is_link => None,
             Respelling::Name(new) | Respelling::FromRoot(new) => {

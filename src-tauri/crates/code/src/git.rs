@@ -11,7 +11,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use helix_bg_core::checkout::root_of;
 use jiff::Timestamp;
 
@@ -20,11 +20,16 @@ const LONGEST_RUN: Duration = Duration::from_secs(300);
 /// Far above the list of files of the largest public repositories.
 const LARGEST_OUTPUT_BYTES: u64 = 256 << 20;
 
+const SYSTEM_GIT: &str = "/usr/bin/git";
+
 const SETTINGS: &[&str] = &[
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "core.quotePath=false",
     "log.showSignature=false",
+    // git 2.39 aborts when it follows a pattern, and without the root it omits the first commit's files.
+    "log.follow=false",
+    "log.showRoot=true",
     "protocol.allow=never",
     "submodule.recurse=false",
     "gc.auto=0",
@@ -96,6 +101,12 @@ impl Git {
         root_of(path).map(|root| Self { root: root.to_owned(), index: None })
     }
 
+    /// The repository that holds a folder, or why there is none.
+    pub fn open(folder: &Path) -> Result<Self> {
+        ensure!(folder.is_dir(), "there is no such folder");
+        Self::containing(&folder.canonicalize()?).context("it is not a git repository")
+    }
+
     /// Reads another index than the repository's own, as git asks of a hook during `git commit -a`.
     pub fn with_index(self, index: Option<PathBuf>) -> Self {
         Self { index, ..self }
@@ -141,7 +152,7 @@ impl Git {
             }
             let complaint = complaint.join().unwrap_or_default();
             let name = arguments.first().unwrap_or(&"");
-            match complaint.lines().find_map(|line| line.strip_prefix("fatal: ")) {
+            match cause_in(&complaint) {
                 Some(cause) => bail!("git {name}: {cause}"),
                 None => bail!("git {name} failed ({status})"),
             }
@@ -155,9 +166,10 @@ impl Git {
     }
 
     fn command(&self) -> Result<Command> {
-        let mut command = Command::new(PROGRAM.as_ref().context("git is not installed")?);
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
-        {
+        let mut command = Command::new(program()?);
+        // The user's own settings stay, as a container names its `safe.directory` there. Ours come later.
+        let is_redirection = |name: &[u8]| name.starts_with(b"GIT_") && !name.starts_with(b"GIT_CONFIG_");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_redirection(name.as_encoded_bytes())) {
             command.env_remove(name);
         }
         command.envs(ENVIRONMENT.iter().copied());
@@ -186,7 +198,7 @@ impl Objects {
         let mut bytes = Vec::with_capacity(size.min(limit) as usize);
         let kept = (&mut self.output).take(size.min(limit)).read_to_end(&mut bytes)? as u64;
         let skipped = std::io::copy(&mut (&mut self.output).take(size - kept + 1), &mut std::io::sink())?;
-        anyhow::ensure!(kept + skipped == size + 1, "object {id} is damaged");
+        ensure!(kept + skipped == size + 1, "object {id} is damaged");
         Ok(bytes)
     }
 }
@@ -198,17 +210,75 @@ impl Drop for Objects {
     }
 }
 
+/// The git that helix-bg runs: the first that works.
+pub fn program() -> Result<&'static Path> {
+    static PROGRAM: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
+        first_working(candidates(&std::env::var_os("PATH").unwrap_or_default(), cfg!(target_os = "macos")))
+    });
+    PROGRAM.as_deref().map_err(|cause| anyhow!("{cause}"))
+}
+
 /// An app started from the Finder has a bare `PATH`, and a relative entry could lead into a repository.
-static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-    let path = std::env::var_os("PATH").unwrap_or_default();
+/// Apple's git comes last: it is old, and stops working until each new Xcode's licence is accepted.
+fn candidates(path: &OsStr, is_macos: bool) -> Vec<PathBuf> {
     let usual = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"].map(PathBuf::from);
-    let folders = std::env::split_paths(&path).chain(usual).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join("git")).find(|git| git.is_file() && !is_install_prompt(git))
-});
+    let folders = std::env::split_paths(path).chain(usual).filter(|folder| folder.is_absolute());
+    let mut programs: Vec<PathBuf> = folders.map(|folder| folder.join("git")).collect();
+    programs.sort_by_key(|git| is_macos && git == Path::new(SYSTEM_GIT));
+    programs
+}
+
+fn first_working(programs: Vec<PathBuf>) -> Result<PathBuf, String> {
+    let mut failure = None;
+    for git in programs.into_iter().filter(|git| git.is_file() && !is_install_prompt(git)) {
+        let cause = match Command::new(&git).arg("--version").output() {
+            Ok(run) if run.status.success() => return Ok(git),
+            Ok(run) => cause_in(&String::from_utf8_lossy(&run.stderr)).unwrap_or(run.status.to_string()),
+            Err(error) => error.to_string(),
+        };
+        failure.get_or_insert(format!("{} does not work: {cause}", git.display()));
+    }
+    Err(failure.unwrap_or_else(|| "git is not installed".to_owned()))
+}
 
 /// Without the developer tools, macOS's own `git` only opens a dialog that offers them.
 fn is_install_prompt(git: &Path) -> bool {
     cfg!(target_os = "macos")
-        && git == Path::new("/usr/bin/git")
+        && git == Path::new(SYSTEM_GIT)
         && !Command::new("/usr/bin/xcode-select").arg("-p").output().is_ok_and(|run| run.status.success())
+}
+
+/// git's `fatal:` line with those indented below it, or else its first.
+fn cause_in(complaint: &str) -> Option<String> {
+    let complaint = complaint.split_once("fatal: ").map_or(complaint, |(_, cause)| cause);
+    let mut lines = complaint.trim_start().lines();
+    let first = lines.next()?;
+    let details = lines.take_while(|line| line.starts_with('\t')).map(str::trim);
+    Some([first].into_iter().chain(details).collect::<Vec<_>>().join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn apples_git_is_tried_last() {
+        let first = |is_macos| candidates(OsStr::new("tools:/usr/bin"), is_macos).remove(0);
+        assert_eq!([first(false), first(true)], [SYSTEM_GIT, "/opt/homebrew/bin/git"].map(PathBuf::from));
+    }
+
+    #[test]
+    fn a_git_that_does_not_work_is_passed_over_or_named() {
+        let (broken, working) = (PathBuf::from("/usr/bin/false"), program().unwrap().to_owned());
+        assert_eq!(first_working(vec![broken.clone(), working.clone()]), Ok(working));
+        assert!(first_working(vec![broken]).unwrap_err().starts_with("/usr/bin/false does not work"));
+    }
+
+    #[test]
+    fn a_cause_is_given_whole() {
+        let cause = cause_in("warning: old\nfatal: unknown extension found:\n\trefstorage\nhint: x\n");
+        assert_eq!(cause.unwrap(), "unknown extension found: refstorage");
+        assert_eq!(cause_in("Accept the licence.\nThen retry.\n").unwrap(), "Accept the licence.");
+        assert_eq!(cause_in(""), None);
+    }
 }

@@ -9,11 +9,14 @@ use helix_bg_core::checkout::root_of;
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::slug;
 use helix_bg_core::source::SourceKind;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
+use super::folders::usual_repositories;
 use super::git::Git;
 use super::history::{self, History, MOST_COMMITS};
 use super::reference::{self, Reference};
-use super::{Chosen, Repository, head, paths, role, usual_repositories};
+use super::{head, paths, role};
 
 const SPACE: &str = "code-cited-files-1";
 /// Enough cited files to tell one repository from another.
@@ -21,11 +24,34 @@ const MOST_FILES: usize = 200;
 /// Notes also cite other projects' files and examples, so one in this many is enough.
 const CITED_PER_FOUND: usize = 4;
 
+/// Repositories that the user or a source has named.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chosen {
+    pub projects: BTreeMap<String, PathBuf>,
+    /// Serves every note that has no other.
+    pub fallback: Option<PathBuf>,
+    /// Projects whose code is not checked until the user has picked one of these folders.
+    pub ambiguous: BTreeMap<String, Vec<PathBuf>>,
+}
+
+/// Where a project's code was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Repository {
+    /// `None` is the common pool.
+    pub project: Option<String>,
+    pub path: Option<PathBuf>,
+    /// It was named, not found.
+    pub chosen: bool,
+    /// Folders that might be it, when `path` is `None`.
+    pub candidates: Vec<PathBuf>,
+}
+
 pub struct Locator<'a> {
     chosen: &'a Chosen,
     user_home: &'a Path,
     cache: &'a Cache,
-    usual: OnceCell<Vec<PathBuf>>,
+    /// By the slug of their names.
+    usual: OnceCell<BTreeMap<String, Vec<PathBuf>>>,
 }
 
 impl<'a> Locator<'a> {
@@ -45,17 +71,21 @@ impl<'a> Locator<'a> {
         if let Some(candidates) = self.chosen.ambiguous.get(project) {
             return fallback.unwrap_or(Repository { candidates: candidates.clone(), ..unknown });
         }
-        let is_namesake = |folder: &&PathBuf| {
-            folder.file_name().is_some_and(|name| slug(&name.to_string_lossy()) == slug(project))
-        };
+        let name = slug(project);
         let mut votes: BTreeMap<PathBuf, usize> = BTreeMap::new();
         notes.iter().filter_map(|note| named_by(note)).for_each(|root| *votes.entry(root).or_default() += 1);
-        if let Some((root, _)) = votes.iter().max_by_key(|(root, count)| (is_namesake(root), **count)) {
+        if let Some((root, _)) = votes.iter().max_by_key(|(root, count)| (name_of(root) == name, **count)) {
             return Repository { path: Some(root.clone()), ..unknown };
         }
 
-        let usual = self.usual.get_or_init(|| usual_repositories(self.user_home));
-        let candidates: Vec<PathBuf> = usual.iter().filter(is_namesake).cloned().collect();
+        let usual = self.usual.get_or_init(|| {
+            let mut named: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+            for folder in usual_repositories(self.user_home) {
+                named.entry(name_of(&folder)).or_default().push(folder);
+            }
+            named
+        });
+        let candidates = usual.get(&name).cloned().unwrap_or_default();
         let files = if candidates.is_empty() { BTreeSet::new() } else { cited_files(notes) };
         let score =
             |folder: &PathBuf| (self.count_found(folder, &files, notes), folder.join(".git").is_dir());
@@ -97,6 +127,10 @@ pub fn named_by(note: &Note) -> Option<PathBuf> {
     let own = (note.source.kind == SourceKind::Instructions).then_some(note.source.path.as_path());
     let cited = note.cites.iter().map(Path::new).filter(|path| path.is_absolute());
     own.into_iter().chain(cited).find_map(|path| root_of(path)?.canonicalize().ok())
+}
+
+fn name_of(folder: &Path) -> String {
+    slug(&folder.file_name().unwrap_or_default().to_string_lossy())
 }
 
 fn cited_files(notes: &[&Note]) -> BTreeSet<String> {

@@ -1,4 +1,6 @@
+use helix_bg_core::cache::Cache;
 use helix_bg_core::checkout::head_stamp;
+use helix_bg_core::problem::ProblemKind;
 use helix_bg_fixture::{DATES, Sample, time};
 
 use super::sample::{Checking, World, checked_in};
@@ -367,7 +369,7 @@ fn a_hostile_configuration_runs_nothing() {
 
     check(&sample, &[("`add_vat`", "add_vat is now with_tax")]);
     assert!(git::line_times(&sample.root.join("AGENTS.md"), "").is_some());
-    let (agents, git) = (sample.root.join("AGENTS.md"), open(&sample.root).unwrap());
+    let (agents, git) = (sample.root.join("AGENTS.md"), git::Git::open(&sample.root).unwrap());
     assert!(git::line_commits(&agents, "").is_some());
     let reference = reference::mentions("`add_vat`", &[]).remove(0).reference;
     let asked = [inspect::Question { reference, written: inspect::Written::Unknown }];

@@ -58,6 +58,8 @@ pub struct Mention {
     pub qualifier: Option<Range<usize>>,
     /// It is where a link leads, so it starts from the note's own folder.
     pub is_link: bool,
+    /// It is one of the `paths:` of the front matter, so `range` is empty.
+    pub in_scope: bool,
 }
 
 /// Commands whose flags are their own, whatever the project's flags are called.
@@ -217,7 +219,15 @@ fn in_list(mention: Mention, spelled: &str, at: usize, item: Range<usize>) -> Op
 }
 
 fn mention(reference: Reference, range: Range<usize>) -> Mention {
-    Mention { reference, cite: None, range, around: Default::default(), qualifier: None, is_link: false }
+    Mention {
+        reference,
+        cite: None,
+        range,
+        around: Default::default(),
+        qualifier: None,
+        is_link: false,
+        in_scope: false,
+    }
 }
 
 fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {

@@ -29,6 +29,10 @@ pub enum ChangeKind {
     Renamed,
     Moved,
     Signature,
+    /// A manifest, or another instruction file, gives another version.
+    Version,
+    /// It did not exist when the line was written.
+    Missing,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use helix_bg_code as code;
 use helix_bg_code::inspect::{self, Question, Written};
 use helix_bg_code::reference::{self, Mention};
 use helix_bg_code::{Change, ChangeKind, git};
@@ -57,12 +56,14 @@ pub enum Rule {
     Moved,
     Signature,
     BrokenImport,
+    Version,
+    Missing,
 }
 
 /// Checks the instruction files in `folder`, as they are on disk, against the checked-out commit and
 /// what is staged. `index` stands in for the repository's own index.
 pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report> {
-    let git = code::open(folder).with_context(|| folder.display().to_string())?.with_index(index);
+    let git = git::Git::open(folder).with_context(|| folder.display().to_string())?.with_index(index);
     let (root, cache) = (git.root().to_owned(), Cache::in_memory());
     let source = Arc::new(Source::new(SourceKind::Instructions, folder));
     let reading = markdown::read(&source, &mut HashSet::new(), dirs, &cache)?;
@@ -148,6 +149,8 @@ fn changed(path: PathBuf, line: u32, change: &Change) -> Finding {
         ChangeKind::Renamed => Rule::Renamed,
         ChangeKind::Moved => Rule::Moved,
         ChangeKind::Signature => Rule::Signature,
+        ChangeKind::Version => Rule::Version,
+        ChangeKind::Missing => Rule::Missing,
     };
     let commit = Some(change.hunk.commit.clone()).filter(|id| !id.is_empty());
     let cause =

@@ -134,6 +134,8 @@ fn describe(reference: &Reference) -> String {
     let change = match (reference.change, reference.now.as_deref().map(field)) {
         (ChangeKind::Moved, Some(now)) => format!("has moved to `{now}`"),
         (ChangeKind::Signature, None) => "has other parameters now".to_owned(),
+        (ChangeKind::Version, Some(now)) => format!("is now at {now}"),
+        (ChangeKind::Missing, _) => "does not exist".to_owned(),
         (ChangeKind::Removed, _) | (_, None) => "has been removed".to_owned(),
         (_, Some(now)) => format!("is now `{now}`"),
     };

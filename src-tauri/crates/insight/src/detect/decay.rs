@@ -135,7 +135,7 @@ fn title(changes: &[(&Change, Vec<&str>)], notes: usize) -> String {
         ChangeKind::Removed => "removed",
         ChangeKind::Renamed => "renamed",
         ChangeKind::Moved => "moved",
-        ChangeKind::Signature => "changed",
+        ChangeKind::Signature | ChangeKind::Version | ChangeKind::Missing => "changed",
     };
     format!("{subject} {name} and other code that one commit {verb}")
 }
