@@ -162,10 +162,7 @@ impl Outlet {
     }
 
     fn publish(&self, activity: &Activity) -> Result<()> {
-        let file = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
-        std::fs::write(&file, serde_json::to_vec(activity)?)?;
-        file.persist(&self.file)?;
-        Ok(())
+        Ok(helix_bg_engine::file::replace_derived(&self.file, &serde_json::to_vec(activity)?)?)
     }
 }
 

@@ -6,6 +6,7 @@ pub mod config;
 pub mod dirs;
 pub mod encoding;
 pub mod fault;
+pub mod file;
 pub mod finding;
 pub mod hash;
 pub mod lock;

@@ -21,5 +21,5 @@ mod scan;
 mod store;
 mod views;
 
-pub use helix_bg_core::{cache, config, dirs, finding, hash, lock, model, note, problem, progress};
+pub use helix_bg_core::{cache, config, dirs, file, finding, hash, lock, model, note, problem, progress};
 pub use released::*;

@@ -1,7 +1,7 @@
 //! Reads and replaces settings files, and remembers what they were.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -50,19 +50,8 @@ pub fn ensure_writable(path: &Path) -> Result<()> {
 
 /// Replaces a file in one step. Its permissions stay, and so does a symlink that leads to it.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let dangling = || path.read_link().map(|target| path.with_file_name(target));
-    let real = path.canonicalize().or_else(|_| dangling()).unwrap_or_else(|_| path.to_owned());
-    let folder = real.parent().unwrap_or(&real);
-    dirs::create_private(folder)?;
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        if let Ok(old) = real.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&real)?;
-        Ok(())
-    };
-    write().with_context(|| format!("{}: cannot write it", path.display()))
+    let target = path.read_link().map_or_else(|_| path.to_owned(), |target| path.with_file_name(target));
+    dirs::create_private(target.parent().unwrap_or(&target))?;
+    helix_bg_engine::file::replace(path, text.as_bytes())
+        .with_context(|| format!("{}: cannot write it", path.display()))
 }

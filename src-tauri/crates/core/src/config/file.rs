@@ -1,6 +1,6 @@
 //! Reads and writes `config.toml`. A write keeps the user's comments and layout.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -25,12 +25,7 @@ impl Config {
             let document = |config: &Self| -> Result<DocumentMut> { Ok(toml::to_string(config)?.parse()?) };
             let (old, mut edited) = (document(&Self::parse(&text)?)?, text.parse::<DocumentMut>()?);
             update(edited.as_table_mut(), Some(old.as_table()), document(self)?.as_table());
-            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-            let mut file = tempfile::NamedTempFile::new_in(real.parent().context("it has no folder")?)?;
-            file.write_all(edited.to_string().as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist(real)?;
-            Ok(())
+            Ok(crate::file::replace(path, edited.to_string().as_bytes())?)
         };
         write().with_context(|| format!("{}: not saved", path.display()))
     }

@@ -4,7 +4,6 @@
 //! keys, each a hash above a row number; and the rows. Integers are little-endian and 64 bits wide.
 
 use std::fs::File;
-use std::io::Write;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::Path;
@@ -74,13 +73,8 @@ impl<Head: Serialize + DeserializeOwned, Row: Serialize + DeserializeOwned> Tabl
     pub fn save(&self, path: &Path) -> Result<()> {
         let folder = path.parent().unwrap_or(path);
         dirs::create_private(folder)?;
-        let write = || -> std::io::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&self.bytes)?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().with_context(|| format!("{}: cannot write it", path.display()))
+        helix_bg_core::file::replace_derived(path, &self.bytes)
+            .with_context(|| format!("{}: cannot write it", path.display()))
     }
 
     pub fn head(&self) -> Option<Head> {

@@ -1,11 +1,10 @@
 //! Rewrites a damaged log from its whole records.
 
-use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use helix_bg_core::file::{sync, sync_folder_of};
 use helix_bg_core::{dirs, phrase};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -72,7 +71,7 @@ pub fn repair(dir: &Path, backups: Option<&Path>) -> Result<Repair> {
             !log.follow_compaction()?,
             "{name}: helix replaced the log during the repair; the old one is backed up"
         );
-        replace(&log.path, &repaired)
+        helix_bg_core::file::replace(&log.path, &repaired)
             .with_context(|| format!("{name}: cannot write, so the log is as it was"))?;
         file::tell_helix();
     }
@@ -85,24 +84,11 @@ fn back_up(data: &[u8], backups: &Path) -> Result<PathBuf> {
     let write = || -> Result<PathBuf> {
         let mut file = tempfile::Builder::new().prefix(&prefix).suffix(".log").tempfile_in(backups)?;
         file.write_all(data)?;
-        file.as_file().sync_all()?;
+        sync(file.as_file())?;
         let path = file.keep()?.1;
-        File::open(backups)?.sync_all()?;
+        sync_folder_of(&path)?;
         Ok(path)
     };
     write()
         .with_context(|| format!("{}: cannot write the backup, so nothing was repaired", backups.display()))
-}
-
-fn replace(log: &Path, data: &[u8]) -> Result<()> {
-    let log = log.canonicalize()?;
-    let (folder, old) = (log.parent().context("the log has no folder")?, log.metadata()?);
-    let mut file = tempfile::Builder::new().prefix(".repair-").tempfile_in(folder)?;
-    file.write_all(data)?;
-    // Only root may give a file away, and only root's repair would otherwise take the log from its owner.
-    let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-    file.as_file().set_permissions(old.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&log)?;
-    Ok(File::open(folder)?.sync_all()?)
 }

@@ -5,11 +5,12 @@
 
 use std::ffi::CString;
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use helix_bg_core::file::{sync, sync_folder_of};
 use helix_bg_core::hash;
 use xattr::FileExt;
 
@@ -56,13 +57,13 @@ fn put(patches: &[Patch], placed: &mut usize) -> Result<()> {
         if let Some(after) = &patch.after {
             fs::rename(staged(&after.path), &after.path).with_context(|| unwritable(&after.path))?;
             *placed = i + 1;
-            sync_folder(&after.path).with_context(|| unwritable(&after.path))?;
+            sync_folder_of(&after.path).with_context(|| unwritable(&after.path))?;
         }
         if let Some(before) = patch.before.as_ref().filter(|_| patch.after.is_none() || patch.takes_a_name())
         {
             fs::remove_file(&before.path).with_context(|| unwritable(&before.path))?;
             *placed = i + 1;
-            sync_folder(&before.path).with_context(|| unwritable(&before.path))?;
+            sync_folder_of(&before.path).with_context(|| unwritable(&before.path))?;
         }
     }
     Ok(())
@@ -110,7 +111,7 @@ fn stage(patch: &Patch, after: &patch::State, bytes: &[u8]) -> io::Result<()> {
     if let Some(modified) = after.modified {
         file.set_modified(modified.into())?;
     }
-    file.sync_all()
+    sync(&file)
 }
 
 /// Finder tags and Linux's access lists are extended attributes. Those that the system reserves are left.
@@ -132,18 +133,6 @@ fn may_change(path: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn sync_folder(file: &Path) -> io::Result<()> {
-    match File::open(folder(file))?.sync_all() {
-        // Network file systems often cannot sync a folder.
-        Err(error)
-            if error.kind() == ErrorKind::InvalidInput || error.raw_os_error() == Some(libc::ENOTSUP) =>
-        {
-            Ok(())
-        }
-        synced => synced,
-    }
 }
 
 fn tidy(plan: &Plan) {
