@@ -15,7 +15,7 @@ use helix_bg_core::fault::Fault;
 use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::problem::Problem;
 use helix_bg_core::source::{MOST_NOTES, Source, SourceKind, files};
-use helix_bg_sources::{Reading, helix, markdown};
+use helix_bg_sources::{Reading, format, helix};
 
 use crate::store::Store;
 use crate::views::{Scope, SourceView};
@@ -53,7 +53,7 @@ pub(crate) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
         let chosen = config.projects.values().filter_map(|project| project.repository.as_deref());
         let chosen = chosen.map(|folder| Source::new(SourceKind::Instructions, dirs.expand(folder)));
         let chosen = chosen.filter(|source| files::has_instructions(&source.path));
-        let found = helix::discover(&dirs.user).into_iter().chain(markdown::discover(dirs)).chain(chosen);
+        let found = format::discover(dirs).into_iter().chain(chosen);
         all.extend(found.filter(|source| !ignored.contains(&source.path)).map(|source| (source, true)));
     }
     let (read_only, mut seen) = (resolved(dirs, &config.sources.read_only), HashSet::new());
@@ -106,13 +106,16 @@ impl Library {
             let names = folders.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
             chosen.projects.keys().cloned().chain(names).collect::<Vec<_>>()
         });
-        let (mut seen_sources, mut seen_files) = (HashSet::new(), HashSet::new());
+        library.problems.extend(helix::leftovers(
+            &dirs.user,
+            &wanted,
+            &resolved(dirs, &config.sources.ignore),
+        ));
+        let repositories = &|| repository_names.clone();
+        let mut pass = format::Pass { dirs, cache, repositories, seen: HashSet::new() };
+        let mut seen_sources = HashSet::new();
         for source in wanted.into_iter().filter(|source| seen_sources.insert(source.file())).map(Arc::new) {
-            let reading = match source.kind {
-                SourceKind::Helix => helix::read(&source, &|| repository_names.clone()),
-                _ => markdown::read(&source, &mut seen_files, dirs, cache),
-            };
-            match reading {
+            match format::of(source.kind).read(&source, &mut pass) {
                 Ok(reading) if library.notes.len() + reading.notes.len() > MOST_NOTES => {
                     let limit =
                         format!("with this source there are more notes than the limit of {MOST_NOTES}");

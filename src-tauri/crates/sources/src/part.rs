@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_core::source::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::write::{Change, Plan as _, Request, Writer as _};
-use crate::{helix, markdown};
+use crate::{format, helix, markdown};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
@@ -49,11 +49,8 @@ const MISMATCH: &str = "the journal holds a plan of another format than its sour
 impl Writer {
     /// Unless `writing`, it takes no lock and can only plan.
     pub fn open(source: &Arc<Source>, dirs: &Dirs, writing: bool) -> Result<Self> {
-        match (source.kind, writing) {
-            (SourceKind::Helix, true) => helix::Writer::open(source).map(Self::Helix),
-            (SourceKind::Helix, false) => helix::Writer::for_preview(source).map(Self::Helix),
-            _ => markdown::Writer::open(source, dirs).map(Self::Markdown),
-        }
+        let refusal = || format!("{}: this kind of source is only read", source.path.display());
+        format::of(source.kind).writer().with_context(refusal)?(source, dirs, writing)
     }
 
     pub fn plan(&mut self, request: &Request) -> Result<Plan> {

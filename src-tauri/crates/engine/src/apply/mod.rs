@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use helix_bg_sources::format;
 use helix_bg_sources::part::{Part, Writer};
 use jiff::Timestamp;
 pub use preview::preview;
@@ -98,6 +99,8 @@ impl Apply<'_> {
                     let edited = !request.edits.is_empty();
                     if edited {
                         self.check_writable(&source.path)?;
+                    } else if format::of(source.kind).writer().is_none() {
+                        continue;
                     }
                     let mut writer = Writer::open(source, self.dirs, writing && edited)?;
                     let plan = writer.plan(&request)?;

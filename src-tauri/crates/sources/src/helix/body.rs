@@ -10,7 +10,7 @@ use helix_bg_core::secrets::mask;
 const FIELDS: [&str; 8] =
     ["modified", "tags", "source", "confidence", "links", "type", "tier", "linked from"];
 /// An untagged text that starts with one of these and a colon has it as its tag.
-const LEAD_INS: [&str; 8] = ["gotcha", "decision", "pattern", "gap", "how-to", "invariant", "fix", "bug"];
+const LEAD_INS: [&str; 6] = ["gotcha", "decision", "pattern", "gap", "how-to", "invariant"];
 /// The `[source:]` of the entries that helix-bg adds.
 pub const OUR_SOURCE: &str = "system2";
 
@@ -59,7 +59,12 @@ impl<'a> Body<'a> {
             listed.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(str::to_owned).collect();
         if tags.is_empty() {
             let first = self.text_lines().next().map(|line| self.content(line)).unwrap_or_default();
-            tags.extend(first.split_once(':').map(|(lead, _)| lead.to_lowercase()));
+            tags.extend(first.split_once(':').map(|(lead, _)| match lead.to_lowercase().as_str() {
+                // helix's filters know these two by other names.
+                "bug" => "gotcha".to_owned(),
+                "fix" => "how-to".to_owned(),
+                lead => lead.to_owned(),
+            }));
             tags.retain(|tag| LEAD_INS.contains(&tag.as_str()));
         }
         tags

@@ -23,6 +23,7 @@ pub use read::read;
 pub use repair::{Repair, repair};
 pub use writer::Writer;
 
+use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::source::{Source, SourceKind};
 
 const USUAL_FOLDERS: [&str; 3] = [".helix-kb", ".helix", ".amaranthine"];
@@ -30,9 +31,26 @@ const USUAL_FOLDERS: [&str; 3] = [".helix-kb", ".helix", ".amaranthine"];
 const ACTIVITY_FILES: [&str; 2] = ["/tmp/helix-session.json", "/tmp/helix-hook-stop.last"];
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
+/// helix reads one folder, so only the first that has a log is live.
 pub fn discover(user_home: &Path) -> Vec<Source> {
+    usual_logs(user_home).take(1).collect()
+}
+
+/// A notice for each log that stands behind the live one, and is neither `read` nor `ignored`.
+pub fn leftovers(user_home: &Path, read: &[Source], ignored: &[PathBuf]) -> Vec<Problem> {
+    let mut logs = usual_logs(user_home);
+    let Some(live) = logs.next().filter(|live| read.contains(live)) else { return Vec::new() };
+    let message = format!(
+        "is not read, as helix uses {}. Add it to `helix` or `ignore` under [sources] in the settings.",
+        live.path.display()
+    );
+    let left = logs.filter(|log| !read.contains(log) && !ignored.contains(&log.path));
+    left.map(|log| Problem::new(ProblemKind::Notice, log.file().display(), &message)).collect()
+}
+
+fn usual_logs(user_home: &Path) -> impl Iterator<Item = Source> {
     let folders = USUAL_FOLDERS.iter().map(|name| user_home.join(name));
-    folders.filter(|dir| log_path(dir).exists()).map(|dir| Source::new(SourceKind::Helix, dir)).collect()
+    folders.filter(|dir| log_path(dir).exists()).map(|dir| Source::new(SourceKind::Helix, dir))
 }
 
 /// Files whose modification times say when the agent last used helix.
@@ -49,4 +67,24 @@ fn time_of(minute: i32, zone: &TimeZone) -> Option<Timestamp> {
     let wall_clock =
         EPOCH.checked_add(SignedDuration::from_mins(minute.into())).ok().filter(|_| minute > 0)?;
     zone.to_timestamp(wall_clock).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_log_is_live_and_the_others_are_named() {
+        let home = tempfile::tempdir().unwrap();
+        let [live, old] = [".helix", ".amaranthine"].map(|name| {
+            std::fs::create_dir(home.path().join(name)).unwrap();
+            std::fs::write(log_path(&home.path().join(name)), log::HEADER).unwrap();
+            Source::new(SourceKind::Helix, home.path().join(name))
+        });
+        let found = discover(home.path());
+        assert_eq!(found, std::slice::from_ref(&live));
+        assert_eq!(leftovers(home.path(), &found, &[])[0].source, old.file().display().to_string());
+        assert_eq!(leftovers(home.path(), &found, std::slice::from_ref(&old.path)), []);
+        assert_eq!(leftovers(home.path(), &[live, old], &[]), []);
+    }
 }
