@@ -2,17 +2,43 @@
 
 use std::ops::Range;
 
-use encoding_rs::WINDOWS_1252;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
+
+/// The detector takes its expectation from a web domain. With none, it reads a short line such as
+/// `Fire at 950°C ± 5.` as Central European.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// The text of a file, with no byte-order mark and with `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
-    Encoding::of(bytes).decode(bytes)
+    read(bytes).text
 }
 
+pub struct Decoded {
+    pub text: String,
+    /// The encoding that it was read as, if it is not cleanly an [`Encoding`]. It cannot then be edited.
+    pub guess: Option<&'static str>,
+}
+
+pub fn read(bytes: &[u8]) -> Decoded {
+    let nearest = Encoding::of(bytes);
+    let mut encoding = nearest.codec();
+    if nearest == Encoding::Windows1252 {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        encoding = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Deny);
+    }
+    let (text, is_malformed) = encoding.decode_with_bom_removal(bytes);
+    // Any bytes are valid Windows-1252, even those of UTF-8 with one character pasted from elsewhere.
+    let is_mixed = || encoding == WINDOWS_1252 && bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let is_clean = encoding == nearest.codec() && !is_malformed && !is_mixed();
+    Decoded { text: with_plain_line_ends(&text), guess: (!is_clean).then(|| encoding.name()) }
+}
+
+/// The encodings that can be edited. Stored plans hold these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Encoding {
-    /// A stray byte, as pasted from a Windows-1252 file, is read as that encoding's character.
     #[default]
     #[serde(rename = "utf-8")]
     Utf8,
@@ -38,34 +64,18 @@ impl Splice {
 }
 
 impl Encoding {
+    /// The one that the bytes can be in. [`read`] tells whether they are.
     pub fn of(bytes: &[u8]) -> Self {
-        let marked = [Self::Utf8, Self::Utf16Le, Self::Utf16Be].into_iter().find(|e| e.mark(bytes) > 0);
-        if let Some(encoding) = marked {
-            return encoding;
+        match encoding_rs::Encoding::for_bom(bytes) {
+            Some((marked, _)) if marked == UTF_16LE => Self::Utf16Le,
+            Some((marked, _)) if marked == UTF_16BE => Self::Utf16Be,
+            None if str::from_utf8(bytes).is_err() => Self::Windows1252,
+            _ => Self::Utf8,
         }
-        // Unmarked UTF-16 shows as a zero in one half of each ASCII character.
-        let zeros = |half: usize| bytes.iter().take(1024).skip(half).step_by(2).filter(|&&b| b == 0).count();
-        let (even, odd, enough) = (zeros(0), zeros(1), bytes.len().min(1024) / 8);
-        if odd > enough.max(even * 4) {
-            return Self::Utf16Le;
-        } else if even > enough.max(odd * 4) {
-            return Self::Utf16Be;
-        } else if str::from_utf8(bytes).is_ok() {
-            return Self::Utf8;
-        }
-        // A few pairs of Windows-1252 letters, such as `ß“`, happen to be valid UTF-8.
-        let (valid, stray) = bytes.utf8_chunks().fold((0, 0), |(valid, stray), chunk| {
-            (valid + chunk.valid().chars().filter(|c| !c.is_ascii()).count(), stray + chunk.invalid().len())
-        });
-        if valid * 4 >= stray { Self::Utf8 } else { Self::Windows1252 }
     }
 
     pub fn decode(self, bytes: &[u8]) -> String {
-        let bytes = &bytes[self.mark(bytes)..];
-        match str::from_utf8(bytes) {
-            Ok(text) if self == Self::Utf8 && !text.contains('\r') => text.to_owned(),
-            _ => self.characters(bytes).map(|(c, _)| c).collect(),
-        }
+        with_plain_line_ends(&self.codec().decode_with_bom_removal(bytes).0)
     }
 
     /// Applies `splices`, which are in order and do not overlap, to the file that decodes to their text.
@@ -74,13 +84,16 @@ impl Encoding {
     /// numeric reference, which Markdown renders as that character.
     pub fn splice(self, bytes: &[u8], splices: &[Splice]) -> Vec<u8> {
         let (mark, line_end) = (self.mark(bytes), self.line_end(bytes));
-        let mut characters = self.characters(&bytes[mark..]);
+        let mut lines = self.lines(bytes).into_iter().skip(usize::from(mark > 0)).peekable();
         let (mut in_text, mut in_bytes) = (0, mark);
         let mut advance = |offset: usize| {
-            while in_text < offset
-                && let Some((c, width)) = characters.next()
-            {
-                (in_text, in_bytes) = (in_text + c.len_utf8(), in_bytes + width);
+            while let Some(line) = lines.peek() {
+                let text = with_plain_line_ends(&self.codec().decode_without_bom_handling(line).0);
+                if offset < in_text + text.len() {
+                    return in_bytes + self.encode(&text[..offset - in_text]).len().min(line.len());
+                }
+                (in_text, in_bytes) = (in_text + text.len(), in_bytes + line.len());
+                lines.next();
             }
             in_bytes
         };
@@ -96,11 +109,12 @@ impl Encoding {
 
     /// The file cut after its byte-order mark and after each line end.
     pub fn lines(self, bytes: &[u8]) -> Vec<&[u8]> {
+        let (cr, lf) = (self.encode("\r"), self.encode("\n"));
         let mut start = self.mark(bytes);
         let (mut lines, mut end) = (vec![&bytes[..start]], start);
-        for (c, width) in self.characters(&bytes[start..]) {
-            end += width;
-            if c == '\n' {
+        for unit in bytes[start..].chunks(lf.len()) {
+            end += unit.len();
+            if unit == lf || (unit == cr && !bytes[end..].starts_with(&lf)) {
                 lines.push(&bytes[std::mem::replace(&mut start, end)..end]);
             }
         }
@@ -123,90 +137,81 @@ impl Encoding {
 
     pub fn encode(self, text: &str) -> Vec<u8> {
         match self {
-            Self::Utf8 => text.into(),
+            // encoding_rs only reads UTF-16.
             Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Windows1252 => WINDOWS_1252.encode(text).0.into_owned(),
+            Self::Utf8 | Self::Windows1252 => self.codec().encode(text).0.into_owned(),
+        }
+    }
+
+    fn codec(self) -> &'static encoding_rs::Encoding {
+        match self {
+            Self::Utf8 => UTF_8,
+            Self::Utf16Le => UTF_16LE,
+            Self::Utf16Be => UTF_16BE,
+            Self::Windows1252 => WINDOWS_1252,
         }
     }
 
     /// The length of the byte-order mark that `bytes` start with.
     fn mark(self, bytes: &[u8]) -> usize {
-        let mark: &[u8] = match self {
-            Self::Utf8 => b"\xef\xbb\xbf",
-            Self::Utf16Le => b"\xff\xfe",
-            Self::Utf16Be => b"\xfe\xff",
-            Self::Windows1252 => b"",
-        };
-        if bytes.starts_with(mark) { mark.len() } else { 0 }
+        let mark = encoding_rs::Encoding::for_bom(bytes).filter(|(marked, _)| *marked == self.codec());
+        mark.map_or(0, |(_, length)| length)
     }
+}
 
-    /// Each character with its width in the file. Any line end is one `\n`.
-    fn characters(self, mut bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
-        std::iter::from_fn(move || {
-            let (mut c, mut width) = self.first_character(bytes)?;
-            if c == '\r' {
-                c = '\n';
-                if let Some(('\n', more)) = self.first_character(&bytes[width..]) {
-                    width += more;
-                }
-            }
-            bytes = &bytes[width..];
-            Some((c, width))
-        })
-    }
-
-    fn first_character(self, bytes: &[u8]) -> Option<(char, usize)> {
-        let head = &bytes[..bytes.len().min(4)];
-        let single = || WINDOWS_1252.decode_without_bom_handling(&head[..1]).0.chars().next().map(|c| (c, 1));
-        let pairs = |unit: fn([u8; 2]) -> u16| {
-            let units = head.as_chunks().0.iter().copied().map(unit);
-            match char::decode_utf16(units).next() {
-                Some(Ok(c)) => (c, c.len_utf16() * 2),
-                _ => (char::REPLACEMENT_CHARACTER, head.len().min(2)),
-            }
-        };
-        match (self, *head.first()?) {
-            (Self::Utf16Le, _) => Some(pairs(u16::from_le_bytes)),
-            (Self::Utf16Be, _) => Some(pairs(u16::from_be_bytes)),
-            (_, byte) if byte.is_ascii() => Some((byte.into(), 1)),
-            (Self::Windows1252, _) => single(),
-            (Self::Utf8, _) => {
-                head.utf8_chunks().next()?.valid().chars().next().map(|c| (c, c.len_utf8())).or_else(single)
-            }
-        }
-    }
+fn with_plain_line_ends(text: &str) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn outcome(bytes: &[u8]) -> (String, Option<&'static str>) {
+        let Decoded { text, guess } = read(bytes);
+        (text, guess)
+    }
+
     #[test]
     fn every_way_of_saving_reads_alike() {
         let clean = "Crème brûlée — “sweet”\nSecond line\n";
-        for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be, Encoding::Windows1252] {
+        let marked = [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be].map(|it| (it, "\u{feff}"));
+        for (encoding, mark) in [(Encoding::Utf8, ""), (Encoding::Windows1252, "")].into_iter().chain(marked)
+        {
             for line_end in ["\n", "\r\n", "\r"] {
-                let text = clean.replace('\n', line_end);
-                assert_eq!(decode(&encoding.encode(&text)), clean, "{encoding:?}");
-                if encoding != Encoding::Windows1252 {
-                    assert_eq!(decode(&encoding.encode(&format!("\u{feff}{text}"))), clean, "{encoding:?}");
-                }
+                let bytes = encoding.encode(&format!("{mark}{}", clean.replace('\n', line_end)));
+                assert_eq!(outcome(&bytes), (clean.to_owned(), None), "{encoding:?}");
             }
         }
     }
 
     #[test]
-    fn a_stray_byte_does_not_spoil_utf8() {
-        assert_eq!(decode(b"na\xc3\xafve caf\xe9"), "naïve café");
+    fn short_western_lines_are_windows_1252() {
+        for line in ["naïve", "Costs £5 – or €6.", "El niño está aquí.", "Fire at 950°C ± 5.", "Don’t"]
+        {
+            assert_eq!(outcome(&Encoding::Windows1252.encode(line)), (line.to_owned(), None));
+        }
     }
 
     #[test]
-    fn a_splice_keeps_odd_line_ends_and_stray_bytes() {
-        let bytes = b"\xef\xbb\xbfcaf\xe9\r\nold\nend\r\n";
-        let at = decode(bytes).find("old").unwrap();
-        let spliced = Encoding::of(bytes).splice(bytes, &[Splice::new(at..at + 3, "new\nline")]);
-        assert_eq!(spliced, b"\xef\xbb\xbfcaf\xe9\r\nnew\r\nline\nend\r\n");
+    fn anything_else_is_named_as_a_guess() {
+        let japanese = "テストを実行してからコミットする。";
+        assert_eq!(outcome(&encoding_rs::SHIFT_JIS.encode(japanese).0), (japanese.into(), Some("Shift_JIS")));
+        assert_eq!(outcome(b"\xef\xbb\xbfcaf\xe9"), ("caf\u{fffd}".into(), Some("UTF-8")));
+        assert_eq!(read(b"\xff\xfea\0\0\xd8").guess, Some("UTF-16LE"));
+        assert!(read(b"na\xc3\xafve caf\xe9").guess.is_some());
+    }
+
+    #[test]
+    fn a_splice_keeps_odd_line_ends() {
+        let bytes = "\u{feff}café\r\nné old\nend\r\n";
+        for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
+            let bytes = encoding.encode(bytes);
+            let at = decode(&bytes).find("old").unwrap();
+            let spliced = encoding.splice(&bytes, &[Splice::new(at..at + 3, "new\nline")]);
+            assert_eq!(spliced, encoding.encode("\u{feff}café\r\nné new\r\nline\nend\r\n"));
+        }
     }
 
     #[test]

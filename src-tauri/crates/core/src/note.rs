@@ -38,6 +38,8 @@ pub struct Note {
     /// The text with `\n` line ends and no metadata lines or front matter. Secrets are not masked.
     pub text: String,
     pub tags: Vec<String>,
+    /// What its front matter states besides its name, dates and tags, by key. Secrets are not masked.
+    pub properties: Vec<(String, String)>,
     /// The values of its `[source:]` lines, such as `src/net/client.rs:88`.
     pub cites: Vec<String>,
     /// The notes that it links to.
@@ -112,6 +114,7 @@ impl Note {
             headings: Vec::new(),
             text,
             tags: Vec::new(),
+            properties: Vec::new(),
             cites: Vec::new(),
             links: Vec::new(),
             origin: Origin::Written,

@@ -1,5 +1,7 @@
 //! Short phrases for titles, labels and names.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::secrets;
 
 /// A note's first line of prose, with no Markdown lead-in, cut at a word to at most `limit` characters.
@@ -36,8 +38,13 @@ pub fn count(n: usize, noun: &str) -> String {
 
 /// Lower-case letters, digits and `-`: one segment of a new topic, or a tag.
 pub fn slug(name: &str) -> String {
-    let lower = name.to_lowercase();
+    let lower = composed(name).to_lowercase();
     lower.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// A name as it is compared. A Mac may store `é` as two characters in a file's name, where text has one.
+pub fn composed(name: &str) -> String {
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
 #[cfg(test)]

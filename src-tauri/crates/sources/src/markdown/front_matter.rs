@@ -8,7 +8,10 @@ use jiff::tz::TimeZone;
 const USUAL_KEYS: &str = "name description type metadata modified originSessionId title date created updated \
                           tags aliases globs paths alwaysApply status author";
 const DATE_KEYS: [&str; 6] = ["modified", "updated", "last_updated", "lastmod", "date", "created"];
-/// Every note of a file gets a copy of its tags.
+/// These name and file a note, and differ between two copies of it.
+const FILING_KEYS: [&str; 9] =
+    ["name", "title", "description", "type", "metadata", "originSessionId", "id", "tags", "aliases"];
+/// Every note of a file gets a copy of its tags and properties.
 const MOST_ITEMS: usize = 64;
 const LONGEST_ITEM_BYTES: usize = 200;
 
@@ -83,6 +86,21 @@ impl FrontMatter {
         items.take(MOST_ITEMS).map(unquoted).filter(|item| (1..=LONGEST_ITEM_BYTES).contains(&item.len()))
     }
 
+    /// The fields that state something, in order of key. A long value is cut, and ends in its hash.
+    pub fn properties(&self) -> Vec<(String, String)> {
+        let is_filing =
+            |key: &str| FILING_KEYS.iter().chain(&DATE_KEYS).any(|it| it.eq_ignore_ascii_case(key));
+        let short = |text: &str| match text.floor_char_boundary(LONGEST_ITEM_BYTES) {
+            end if end < text.len() => format!("{}… {}", &text[..end], helix_bg_core::hash::hex([text])),
+            _ => text.to_owned(),
+        };
+        let stated = self.fields.iter().filter(|(key, value)| !is_filing(key) && !unquoted(value).is_empty());
+        let mut properties: Vec<_> =
+            stated.take(MOST_ITEMS).map(|(key, value)| (short(key), short(unquoted(value)))).collect();
+        properties.sort();
+        properties
+    }
+
     /// A date without a zone is local.
     pub fn date(&self) -> Option<Timestamp> {
         DATE_KEYS.iter().filter_map(|key| self.get(key)).find_map(|value| {
@@ -126,6 +144,12 @@ mod tests {
             FrontMatter::parse("---\ntags:\n- a\n- 'b'\nmetadata:\n  modified: 2026-02-03T04:05:06Z\n---\n");
         assert_eq!(front.list("tags").collect::<Vec<_>>(), ["a", "b"]);
         assert_eq!(front.date().unwrap().to_string(), "2026-02-03T04:05:06Z");
+    }
+
+    #[test]
+    fn properties_are_what_does_not_just_file_the_note() {
+        let front = FrontMatter::parse("---\nname: Ana\nphone: '0101'\nmodified: 2026-02-03\nlent:\n---\n");
+        assert_eq!(front.properties(), [("phone".to_owned(), "0101".to_owned())]);
     }
 
     #[test]

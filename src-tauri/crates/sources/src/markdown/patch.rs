@@ -351,21 +351,18 @@ impl From<Bytes> for Stored {
     fn from(Bytes(bytes): Bytes) -> Self {
         match str::from_utf8(&bytes) {
             Ok(text) if !text.contains('\0') => Self::Text(text.to_owned()),
-            _ => Self::Binary { hex: bytes.iter().map(|byte| format!("{byte:02x}")).collect() },
+            _ => Self::Binary { hex: hex::encode(bytes) },
         }
     }
 }
 
 impl TryFrom<Stored> for Bytes {
-    type Error = &'static str;
+    type Error = hex::FromHexError;
 
     fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
         match stored {
             Stored::Text(text) => Ok(Self(text.into_bytes())),
-            Stored::Binary { hex } => {
-                hex.as_bytes().chunks(2).map(byte).collect::<Option<_>>().map(Self).ok_or("not hexadecimal")
-            }
+            Stored::Binary { hex } => hex::decode(hex).map(Self),
         }
     }
 }

@@ -65,6 +65,7 @@ pub fn note(source: &Arc<Source>, file: &File, piece: &Piece) -> Note {
         project: file.home.owner.project.clone(),
         headings: piece.headings.to_vec(),
         tags: piece.tags.clone(),
+        properties: file.document.front.properties(),
         cites: piece.cites.iter().map(|(_, cite)| cite.clone()).collect(),
         ..Note::new(source.clone(), place, piece.version(), topic(file, piece), piece.text.clone())
     }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::problem::{Problem, ProblemKind};
-use helix_bg_core::source::{Source, files};
+use helix_bg_core::source::{MOST_NOTES, Source, files};
 use helix_bg_core::{encoding, phrase};
 
 use super::document::Document;
@@ -17,6 +17,8 @@ use super::links::{self, Link, Style};
 
 /// How far Claude Code follows imports.
 const MOST_HOPS: usize = 4;
+/// A fifth of what a pass takes, so that one odd file leaves room for its neighbours.
+const MOST_NOTES_IN_A_FILE: usize = MOST_NOTES / 5;
 
 pub struct Shelf {
     pub files: Vec<File>,
@@ -41,6 +43,8 @@ pub struct File {
     pub is_pinned: bool,
     /// The hash of its bytes.
     pub digest: String,
+    /// The encoding that it is read as, if that is a guess. It is then never written.
+    pub guess: Option<&'static str>,
 }
 
 impl Shelf {
@@ -79,9 +83,15 @@ impl Shelf {
             let alias = found.clone();
             let found = if path.starts_with(&shelf.top.base) { path.clone() } else { found };
             match parse(&path, &found, hops.is_some()) {
-                Ok((document, digest)) => {
+                Ok((document, digest, guess)) => {
+                    if let Some(encoding) = guess {
+                        let message = format!(
+                            "is read as {encoding}, which is a guess, and will not be edited: save it as UTF-8"
+                        );
+                        shelf.problems.push(Problem::new(ProblemKind::Notice, found.display(), message));
+                    }
                     let (home, is_rules) = (homes.of(&found), hops.is_some());
-                    let file = File { path, found, home, document, is_rules, is_pinned, digest };
+                    let file = File { path, found, home, document, is_rules, is_pinned, digest, guess };
                     let imported =
                         file.imports().filter(|link| link.names_a_note()).map(|l| file.imported(l, dirs));
                     rules.extend(
@@ -101,7 +111,7 @@ impl Shelf {
     }
 
     pub fn at(&self, path: &Path) -> Option<usize> {
-        self.by_path.get(path).copied()
+        self.by_path.get(path).or_else(|| self.by_path.get(&composed(path))).copied()
     }
 
     /// The file that a link in `from` leads to. As in Obsidian, a name alone will do for a moved file.
@@ -130,6 +140,7 @@ impl Shelf {
         for name in titles.chain([key(&file.found)]).collect::<HashSet<_>>() {
             self.by_name.entry(name).or_default().push(self.files.len());
         }
+        self.by_path.entry(composed(&alias)).or_insert(self.files.len());
         self.by_path.extend([(file.path.clone(), self.files.len()), (alias, self.files.len())]);
         self.files.push(file);
     }
@@ -156,12 +167,22 @@ impl File {
     }
 }
 
-fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String)> {
+fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String, Option<&'static str>)> {
     ensure!(path.to_str().and(found.to_str()).is_some(), "has a name that is not UTF-8: rename it");
     let bytes = files::bytes(path)?;
-    let text = encoding::decode(&bytes);
-    ensure!(!text.contains('\0'), "is not text in UTF-8, UTF-16 or Windows-1252");
-    Ok((Document::parse(found, text, is_rules), helix_bg_core::hash::hex([bytes])))
+    let encoding::Decoded { text, guess } = encoding::read(&bytes);
+    ensure!(!text.contains('\0'), "is not text, or is UTF-16 with no byte-order mark: save it as UTF-8");
+    let document = Document::parse(found, text, is_rules);
+    let notes = document.pieces.len() + document.insights.len();
+    ensure!(
+        notes <= MOST_NOTES_IN_A_FILE,
+        "holds more than the limit of {MOST_NOTES_IN_A_FILE} notes: split it"
+    );
+    Ok((document, helix_bg_core::hash::hex([bytes]), guess))
+}
+
+fn composed(path: &Path) -> PathBuf {
+    phrase::composed(&path.to_string_lossy()).into()
 }
 
 fn key(file: &Path) -> String {

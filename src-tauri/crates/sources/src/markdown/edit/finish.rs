@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use helix_bg_core::encoding::{self, Encoding, Splice};
 use helix_bg_core::hash;
 use helix_bg_core::phrase::count;
@@ -31,6 +31,10 @@ impl Desk<'_> {
         let mut patches = Vec::new();
         for i in touched {
             let file = &shelf.files[i];
+            if let Some(encoding) = file.guess {
+                let path = file.path.display();
+                bail!("{path}: that it is {encoding} is a guess, so nothing was written. Save it as UTF-8.");
+            }
             let before = patch::current(&file.path)?.filter(|bytes| hash::hex([bytes]) == file.digest);
             let before = before.ok_or_else(|| Changed(file.path.display().to_string()))?;
             let (sheet, addition) = (self.sheets.remove(&i), self.additions.remove(&file.path));

@@ -1,4 +1,4 @@
-use helix_bg_core::encoding::{self, Encoding, Splice};
+use helix_bg_core::encoding::{Encoding, Splice};
 use helix_bg_core::finding::{Entry, Revision};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -29,7 +29,11 @@ fn file() -> impl Strategy<Value = Vec<u8>> {
     let ends = select(&["\n", "\r\n", "\r"][..]);
     (front, vec(select(LINES), 0..14), encodings, ends, any::<(bool, bool)>()).prop_map(
         |(front, lines, encoding, end, (is_marked, is_ended))| {
-            let mark = if is_marked && encoding != Encoding::Windows1252 { "\u{feff}" } else { "" };
+            let mark = match encoding {
+                Encoding::Windows1252 => "",
+                Encoding::Utf8 if !is_marked => "",
+                _ => "\u{feff}",
+            };
             let text = format!("{mark}{front}{}{}", lines.join("\n"), if is_ended { "\n" } else { "" });
             encoding.encode(&text.replace('\n', end))
         },
@@ -127,7 +131,7 @@ proptest! {
 
     #[test]
     fn any_bytes_are_decoded_and_spliced_without_loss(bytes in vec(select(&b"\0\r\na\xc3\xa9\xff\xfe\xd8\xef\xbb\xbf"[..]), 0..24)) {
-        let (encoding, end) = (Encoding::of(&bytes), encoding::decode(&bytes).len());
+        let (encoding, end) = (Encoding::of(&bytes), Encoding::of(&bytes).decode(&bytes).len());
         prop_assert_eq!(encoding.lines(&bytes).concat(), bytes.clone());
         prop_assert_eq!(encoding.splice(&bytes, &[Splice::new(end..end, "")]), bytes);
     }

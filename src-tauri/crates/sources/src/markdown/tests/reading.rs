@@ -151,3 +151,21 @@ fn the_stamp_follows_writes_and_not_reads() {
     folder.put("a.md", "One, two.\n");
     assert_ne!(stamp(&folder.source), first);
 }
+
+#[test]
+fn a_file_in_another_encoding_is_read_with_a_notice_and_never_written() {
+    let folder = Folder::new("");
+    folder.put("a.md", b"\x83\x65\x83\x58\x83\x67\x82\xf0\x8e\xc0\x8d\x73\x82\xb7\x82\xe9\x81\x42\n");
+    let notice = folder.read().problems[0].to_string();
+    assert!(notice.contains("a.md: is read as Shift_JIS"), "{notice}");
+    let refusal = folder.plan(&[Edit::retire(&folder.note("テストを実行する"), None)]).unwrap_err();
+    assert!(refusal.to_string().contains("Save it as UTF-8"), "{refusal}");
+}
+
+#[test]
+fn a_decomposed_file_name_meets_its_links() {
+    let folder = Folder::new(
+        "== a.md\nSee [[Résumé rules]].\n== b.md\nSee [it](R%C3%A9sum%C3%A9%20rules.md).\n== Re\u{301}sume\u{301} rules.md\nOne page.\n",
+    );
+    assert_eq!(folder.read().links, [(1, 0), (2, 0)]);
+}
