@@ -12,6 +12,7 @@ mod models;
 mod notes;
 pub mod output;
 mod progress;
+mod questions;
 mod recall;
 mod render;
 mod repair;
@@ -66,6 +67,10 @@ enum Command {
     Undo(decide::UndoArgs),
     /// List every write, newest first
     History(decide::HistoryArgs),
+    /// List the questions that wait for a judge, most promising first
+    Questions(questions::ListArgs),
+    /// Store a judge's answers from standard input, one JSON object a line
+    Answer(questions::AnswerArgs),
     /// List the notes as they are read
     Notes(notes::Args),
     /// Search the notes by words and meaning
@@ -134,6 +139,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Snooze(args) => decide::snooze(args, context),
         Command::Undo(args) => decide::undo(args, context),
         Command::History(args) => decide::history(args, context),
+        Command::Questions(args) => questions::list(args, context),
+        Command::Answer(args) => questions::answer(args, context),
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
         Command::Status => status::run(context),

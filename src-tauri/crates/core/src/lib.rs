@@ -16,5 +16,6 @@ pub mod phrase;
 pub mod problem;
 pub mod progress;
 pub mod purpose;
+pub mod question;
 pub mod secrets;
 pub mod source;

@@ -78,6 +78,12 @@ impl Masked {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for Masked {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        String::deserialize(from).map(|text| Self::new(&text))
+    }
+}
+
 impl std::ops::Deref for Masked {
     type Target = str;
 

@@ -21,5 +21,7 @@ mod scan;
 mod store;
 mod views;
 
-pub use helix_bg_core::{cache, config, dirs, file, finding, hash, lock, model, note, problem, progress};
+pub use helix_bg_core::{
+    cache, config, dirs, file, finding, hash, lock, model, note, problem, progress, question,
+};
 pub use released::*;

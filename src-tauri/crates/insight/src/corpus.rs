@@ -8,6 +8,7 @@ use helix_bg_core::model::Verdict;
 use helix_bg_core::note::Note;
 use jiff::Timestamp;
 
+use crate::answers::Answers;
 use crate::similarity::Similarity;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,8 @@ pub struct Corpus<'a> {
     /// When a hook last saw a working session end.
     pub session_ended: Option<Timestamp>,
     pub oracle: &'a dyn Oracle,
+    /// What judges have said of these notes.
+    pub answers: &'a Answers,
 }
 
 /// The models as pure functions of their input: each answer is computed once and remembered.

@@ -13,10 +13,12 @@ use helix_bg_core::finding::Draft;
 use helix_bg_core::hash;
 use helix_bg_core::model::{Embedder, Verdict};
 use helix_bg_core::note::Note;
+use helix_bg_core::question::Judgement;
 use helix_bg_fixture::{DATES, Sample, notes, time};
 use helix_bg_text::words;
 use jiff::Timestamp;
 
+use crate::answers::Answers;
 use crate::corpus::{Corpus, Oracle};
 use crate::similarity::{Similarity, Vectors};
 
@@ -29,6 +31,7 @@ pub struct World {
     pub session_ended: Option<Timestamp>,
     /// Stands in for the inference model.
     pub judge: fn(&str, &str) -> Option<Verdict>,
+    pub answers: Vec<Judgement>,
 }
 
 /// Asserts what a detector raises: a line a draft, as `0 1: title`, or `no findings`.
@@ -60,6 +63,7 @@ impl World {
             now: time("2026-12-01"),
             session_ended: None,
             judge: |_, _| None,
+            answers: Vec::new(),
         }
     }
 
@@ -94,6 +98,7 @@ impl World {
             now: self.now,
             session_ended: self.session_ended,
             oracle: self,
+            answers: &Answers::new(self.answers.clone()),
         })
     }
 }

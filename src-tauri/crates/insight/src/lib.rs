@@ -1,10 +1,12 @@
 //! Finds what has rotted in the notes. Detectors are pure functions of a [`corpus::Corpus`].
 
+pub mod answers;
 pub mod corpus;
 pub mod detect;
 #[cfg(test)]
 mod fixture;
 pub mod map;
 pub mod mend;
+pub mod questions;
 pub mod similarity;
 pub mod wording;

@@ -90,6 +90,13 @@ pub struct App {
     pub start_at_login: bool,
 }
 
+impl Config {
+    /// A project's name may be written in any letter case.
+    pub fn is_private(&self, project: &str) -> bool {
+        self.projects.iter().any(|(name, own)| own.private && name.to_lowercase() == project.to_lowercase())
+    }
+}
+
 impl Default for Sources {
     fn default() -> Self {
         Self {

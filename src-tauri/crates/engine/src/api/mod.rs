@@ -5,12 +5,14 @@ mod findings;
 #[cfg(test)]
 mod format_tests;
 mod notes;
+mod questions;
 mod sources;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
 
 pub use crate::library::Library;
 pub use crate::views::*;
+pub use questions::{Answered, Queue};
 
 use anyhow::Result;
 use helix_bg_core::cache::Cache;

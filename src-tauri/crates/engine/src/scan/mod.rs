@@ -2,6 +2,7 @@
 
 mod commit;
 mod oracle;
+mod questions;
 mod reconcile;
 mod record;
 mod round;

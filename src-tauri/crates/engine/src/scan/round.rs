@@ -9,6 +9,7 @@ use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::progress::{Progress, Report};
+use helix_bg_insight::answers::Answers;
 use helix_bg_insight::corpus::Corpus;
 use helix_bg_insight::detect::{self, DETECTORS, Detector, Needs};
 use helix_bg_insight::similarity::Similarity;
@@ -44,8 +45,12 @@ impl<'a> Round<'a> {
             true => !config.findings.disabled.contains(&detector.kind),
             false => scope.kinds.contains(&detector.kind),
         };
-        let private =
-            config.projects.iter().filter(|(_, project)| project.private).map(|(name, _)| name.clone());
+        let private = library
+            .notes
+            .iter()
+            .filter_map(|note| note.project.as_ref())
+            .filter(|name| config.is_private(name))
+            .cloned();
         let (detectors, private) = (DETECTORS.iter().filter(wanted).collect(), private.collect());
         Self { dirs, store, library, detectors, private, now: Timestamp::now(), report, problems: Vec::new() }
     }
@@ -73,6 +78,7 @@ impl<'a> Round<'a> {
             now: self.now,
             session_ended: session_ended.and_then(|time| time.try_into().ok()),
             oracle,
+            answers: &Answers::new(self.store.answers()?),
         };
         let mut outcome = Outcome { unchecked: code.unchecked.clone(), ..Outcome::default() };
         for detector in self.detectors.iter().filter(|detector| needs.contains(&detector.needs)) {
@@ -94,6 +100,10 @@ impl<'a> Round<'a> {
                     "this detector failed; the others ran",
                 )),
             }
+        }
+        if last {
+            let looked_for: Vec<_> = self.detectors.iter().map(|detector| detector.kind).collect();
+            super::questions::ask(self.store, &corpus, &looked_for)?;
         }
         detect::narrow(&mut outcome.drafts, corpus.notes.len());
         commit::commit(self.store, self.library, outcome, self.now)?;

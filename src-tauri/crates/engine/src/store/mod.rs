@@ -3,6 +3,7 @@
 mod findings;
 mod journal;
 mod notes;
+mod questions;
 
 use std::fs::OpenOptions;
 use std::os::unix::fs::OpenOptionsExt;
@@ -22,7 +23,7 @@ pub use journal::{Operation, State};
 use helix_bg_core::lock;
 
 /// Each takes the schema from its position to the next. Released ones never change.
-const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Store {

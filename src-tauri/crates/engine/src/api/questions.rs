@@ -1,0 +1,90 @@
+//! Hands out the open questions, and takes a judge's answers. The next pass makes findings of them.
+
+use anyhow::Result;
+use helix_bg_core::note::NoteView;
+use helix_bg_core::question::{Answer, JudgedBy, Question, Refusal, Task};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::Api;
+
+pub struct Queue {
+    /// Most promising first.
+    pub questions: Vec<Question>,
+    /// How many wait, these included.
+    pub open: usize,
+    /// How many have ever been answered.
+    pub answered: u32,
+}
+
+#[derive(Default)]
+pub struct Answered {
+    pub kept: usize,
+    /// Each with its line, from 1.
+    pub refused: Vec<(usize, Refusal)>,
+}
+
+impl Api {
+    /// The questions that the last pass left open, of some tasks or, with none named, of all.
+    pub fn questions(&self, limit: usize, tasks: &[Task]) -> Result<Queue> {
+        let (config, mut questions) = (self.config()?, self.store.queue()?);
+        questions.retain(|question| tasks.is_empty() || tasks.contains(&question.task));
+        // A project may have become private since the pass.
+        questions.retain(|question| !question.projects().any(|project| config.is_private(project)));
+        let open = questions.len();
+        questions.truncate(limit);
+        Ok(Queue { questions, open, answered: self.store.answer_count()? })
+    }
+
+    /// The outer error is a fault of the state, and the inner one a fault of the answer.
+    pub fn answer(&self, answer: Answer, by: &JudgedBy) -> Result<Result<(), Refusal>> {
+        self.store.transaction(|| self.keep(answer, by))
+    }
+
+    /// Takes one JSON object a line. A line that is refused costs no other.
+    pub fn answer_lines(&self, lines: &str, by: &JudgedBy) -> Result<Answered> {
+        let lines = lines.trim_start_matches('\u{feff}').lines().zip(1..);
+        self.store.transaction(|| {
+            let mut answered = Answered::default();
+            for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
+                match Answer::parse(line)
+                    .map_or_else(|refusal| Ok(Err(refusal)), |answer| self.keep(answer, by))?
+                {
+                    Ok(()) => answered.kept += 1,
+                    Err(refusal) => answered.refused.push((number, refusal)),
+                }
+            }
+            Ok(answered)
+        })
+    }
+
+    fn keep(&self, answer: Answer, by: &JudgedBy) -> Result<Result<(), Refusal>> {
+        let checked = match self.store.question(&answer.id)? {
+            Some(question) => question.check(answer, by),
+            None if self.store.is_answered(&answer.id)? => Err(Refusal::Answered),
+            None => Err(Refusal::Unknown),
+        };
+        match checked {
+            Ok(judgement) => self.store.save_answer(&judgement, Timestamp::now()).map(Ok),
+            Err(refusal) => Ok(Err(refusal)),
+        }
+    }
+}
+
+impl Queue {
+    /// As the command line and MCP give it.
+    pub fn to_json(&self) -> Value {
+        let listed = |question: &Question| {
+            let mut fields = json!({ "id": question.id, "task": question.task, "prompt": question.prompt() });
+            match question.task {
+                Task::Rule => fields["turns"] = json!(question.turns),
+                _ => {
+                    fields["notes"] =
+                        json!(question.notes.iter().map(|shown| &shown.note).collect::<Vec<&NoteView>>())
+                }
+            }
+            fields
+        };
+        json!({ "questions": self.questions.iter().map(listed).collect::<Vec<_>>(), "open": self.open })
+    }
+}
