@@ -1,11 +1,15 @@
 //! Everything that a detector may look at.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use helix_bg_code::CodeFacts;
 use helix_bg_core::fault::Fault;
 use helix_bg_core::model::Verdict;
 use helix_bg_core::note::Note;
+use helix_bg_core::secrets::Masked;
+use helix_bg_core::source::SourceKind;
+use helix_bg_text::Analysis;
 use jiff::Timestamp;
 
 use crate::answers::Answers;
@@ -44,6 +48,34 @@ impl<'a> Corpus<'a> {
     /// The notes that a person or an agent wrote, with their positions.
     pub fn written(&self) -> impl Iterator<Item = (usize, &'a Note)> + use<'a> {
         self.notes.iter().enumerate().filter(|(_, note)| note.is_written())
+    }
+
+    /// What was read from the text of the note at a position.
+    pub fn analysis(&self, note: usize) -> &'a Analysis {
+        self.similarity.analysis(note)
+    }
+
+    /// A range of a note's text, fit for a model or a view.
+    pub fn quote(&self, note: usize, range: Range<usize>) -> Masked {
+        self.analysis(note).quote(&self.notes[note].text, range)
+    }
+
+    /// As [`Oracle::vector`].
+    pub fn vector(&self, text: &Masked) -> Option<Vec<f32>> {
+        self.oracle.vector(text)
+    }
+
+    /// As [`Oracle::verdict`].
+    pub fn verdict(&self, premise: &Masked, hypothesis: &Masked) -> Option<Verdict> {
+        self.oracle.verdict(premise, hypothesis)
+    }
+
+    /// Whether an agent can hold both notes for one piece of work. If not, they neither repeat nor conflict.
+    pub fn meet(&self, a: &Note, b: &Note) -> bool {
+        // helix reads one log, and a second is what an earlier version left behind.
+        let in_two_logs =
+            [a, b].iter().all(|note| note.source.kind == SourceKind::Helix) && a.source != b.source;
+        self.comparable(a, b) && a.scope.meets(&b.scope) && !in_two_logs
     }
 
     /// Whether one finding may cite both notes.

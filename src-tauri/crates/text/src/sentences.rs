@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use crate::markdown::Structure;
+use crate::words::offset;
 
 /// Editors wrap lines at 60 columns or more, so a line under this length was ended on purpose.
 const WRAP_COLUMN: usize = 50;
 
 /// The byte ranges of the sentences outside code blocks. A heading, list item or table row ends one.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
+    outside(text, code(text, false).into_iter())
+}
+
+pub(crate) fn outside(text: &str, code_blocks: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    for run in runs(text) {
+    for run in runs(text, code_blocks) {
         let mut start = run.start;
         for end in breaks(&text[run.clone()]).into_iter().map(|at| run.start + at).chain([run.end]) {
             let piece = &text[start..end];
@@ -29,17 +34,28 @@ pub fn code(text: &str, inline: bool) -> Vec<Range<usize>> {
     if !(may_hold_a_block || inline && text.contains('`')) {
         return Vec::new();
     }
-    let is_code = |event: &Event| match event {
-        Event::Start(Tag::CodeBlock(_)) => true,
-        Event::Code(_) => inline,
-        _ => false,
-    };
-    Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, range)| range).collect()
+    let structure = Structure::of(text);
+    if inline { structure.code() } else { structure.code_blocks().collect() }
+}
+
+/// The parts of a sentence between its commas, colons, semicolons and conjunctions.
+pub fn clauses(sentence: &str) -> Vec<&str> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for chunk in sentence.split_whitespace() {
+        let (at, joins) = (offset(sentence, chunk), matches!(chunk, "and" | "but"));
+        if joins || chunk.ends_with([',', ';', ':']) {
+            found.push(sentence[start..if joins { at } else { at + chunk.len() - 1 }].trim());
+            start = at + chunk.len();
+        }
+    }
+    found.push(sentence[start..].trim());
+    found.retain(|clause| !clause.is_empty());
+    found
 }
 
 /// Paragraphs, headings, list items and table rows, without their markers.
-fn runs(text: &str) -> Vec<Range<usize>> {
-    let mut blocks = code(text, false).into_iter().peekable();
+fn runs(text: &str, code_blocks: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut blocks = code_blocks.peekable();
     let mut runs: Vec<Range<usize>> = Vec::new();
     // The previous line, if the next one may continue it.
     let (mut at, mut open) = (0, None::<&str>);

@@ -23,6 +23,7 @@ use helix_bg_core::cache::Cache;
 use helix_bg_core::hash::{self, Hash};
 use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::progress::Report;
+use helix_bg_text::{Analysis, analyse_all};
 use nearest::{Lists, Point};
 
 /// The length of each list of neighbours.
@@ -46,6 +47,7 @@ pub struct Neighbour {
 pub struct Similarity {
     pub vectors: Vectors,
     pub terms: Terms,
+    analyses: Vec<Analysis>,
     /// A number for each note's project.
     projects: Vec<usize>,
     /// Notes of one project with the same vector share a point. Machine-made notes have none.
@@ -92,7 +94,14 @@ impl Similarity {
             nearest::nearest(&points, &state_name(notes, &vectors), cache, report)
         };
         let neighbours = notes.iter().map(|_| OnceLock::new()).collect();
-        Self { vectors, terms: Terms::weigh(notes), projects, point_of, notes_at, nearest, neighbours }
+        let analyses = analyse_all(notes.iter().map(|note| note.text.as_str()), cache);
+        let terms = Terms::weigh(notes, &analyses);
+        Self { vectors, terms, analyses, projects, point_of, notes_at, nearest, neighbours }
+    }
+
+    /// What was read from a note's text.
+    pub fn analysis(&self, note: usize) -> &Analysis {
+        &self.analyses[note]
     }
 
     /// The cosine of two notes' vectors.

@@ -4,15 +4,11 @@ use std::sync::OnceLock;
 
 use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::secrets;
-use helix_bg_text::words;
+use helix_bg_text::{Analysis, Postings, Stem, rarity, stem_id, words};
 use rustc_hash::FxHashMap;
 
-/// Imagined notes that share no word with the real ones, so that rarity means something among a handful.
-const UNSEEN_NOTES: f32 = 20.0;
 /// How many times a word of the heading or first line counts, as that usually names the subject.
 const FIRST_LINE_COUNT: f32 = 2.0;
-/// The length of the runs of characters that stand in for stems in other languages.
-const GRAM: usize = 4;
 /// A search reads this many of a note's heaviest terms, and for each the notes in which it weighs most.
 const SEARCHED_TERMS: usize = 16;
 const NOTES_PER_TERM: usize = 48;
@@ -21,7 +17,7 @@ pub type TermId = u32;
 
 #[derive(Default)]
 pub struct Terms {
-    ids: FxHashMap<String, TermId>,
+    ids: FxHashMap<Stem, TermId>,
     names: Vec<String>,
     /// For each term, how many notes use it, machine-made ones aside.
     spread: Vec<u32>,
@@ -29,44 +25,36 @@ pub struct Terms {
     notes: Vec<Vec<(TermId, f32)>>,
     machine: Vec<bool>,
     /// Machine-made notes have postings of their own, so that a heap of them hides no other note.
-    postings: [OnceLock<Postings>; 2],
+    postings: [OnceLock<Postings<(u32, f32)>>; 2],
 }
 
-type Postings = Vec<Vec<(u32, f32)>>;
-
 impl Terms {
-    pub(super) fn weigh(notes: &[Note]) -> Self {
+    pub(super) fn weigh(notes: &[Note], analyses: &[Analysis]) -> Self {
         let mut terms = Self::default();
-        // Stemming is the slow part, so each spelling is stemmed once.
-        let mut known: [FxHashMap<String, Vec<TermId>>; 2] = Default::default();
-        for note in notes {
-            let english = words::is_english(&note.text);
-            let known = &mut known[usize::from(english)];
-            let mut counts: FxHashMap<TermId, f32> = FxHashMap::default();
-            let heading = note.headings.last().map(|heading| secrets::mask(heading));
-            let text = secrets::mask(&note.text);
-            for (i, line) in heading.as_deref().into_iter().chain(text.trim_start().lines()).enumerate() {
-                let count = if i == 0 { FIRST_LINE_COUNT } else { 1.0 };
-                let mut add =
-                    |ids: &[TermId]| ids.iter().for_each(|&id| *counts.entry(id).or_default() += count);
-                for (_, word) in line.split_whitespace().map(words::before_address).flat_map(words::words) {
-                    if let Some(ids) = known.get(word) {
-                        add(ids);
-                    } else {
-                        let ids: Vec<TermId> =
-                            features(word, english).into_iter().map(|f| terms.intern(f)).collect();
-                        add(&ids);
-                        known.insert(word.to_owned(), ids);
-                    }
-                }
+        let mut headings: FxHashMap<(&str, bool), Vec<TermId>> = FxHashMap::default();
+        for (note, analysis) in notes.iter().zip(analyses) {
+            let mut counts: Vec<(TermId, f32)> = Vec::new();
+            if let Some(heading) = note.headings.last() {
+                let ids = headings.entry((heading, analysis.english)).or_insert_with(|| {
+                    let masked = secrets::mask(heading);
+                    let found = words::outside_addresses(&masked)
+                        .flat_map(|(_, word)| words::search_terms(word, analysis.english));
+                    found.map(|name| terms.intern(stem_id(&name), &name)).collect()
+                });
+                counts.extend(ids.iter().map(|&id| (id, FIRST_LINE_COUNT)));
             }
+            let extra = if note.headings.is_empty() { FIRST_LINE_COUNT - 1.0 } else { 0.0 };
+            counts.extend(analysis.terms().map(|term| {
+                (terms.intern(term.stem, term.name), term.uses as f32 + extra * term.opening_uses as f32)
+            }));
+            counts.sort_unstable_by_key(|&(id, _)| id);
+            let summed = |same: &[(TermId, f32)]| (same[0].0, same.iter().map(|(_, count)| count).sum());
+            let counts: Vec<(TermId, f32)> = counts.chunk_by(|a, b| a.0 == b.0).map(summed).collect();
             let machine = note.origin == Origin::Machine;
             if !machine {
                 terms.counted_notes += 1;
-                counts.keys().for_each(|&id| terms.spread[id as usize] += 1);
+                counts.iter().for_each(|&(id, _)| terms.spread[id as usize] += 1);
             }
-            let mut counts: Vec<(TermId, f32)> = counts.into_iter().collect();
-            counts.sort_unstable_by_key(|&(id, _)| id);
             terms.notes.push(counts);
             terms.machine.push(machine);
         }
@@ -93,7 +81,7 @@ impl Terms {
 
     /// The id of a stem, if any note uses it.
     pub fn id(&self, stem: &str) -> Option<TermId> {
-        self.ids.get(stem).copied()
+        self.ids.get(&stem_id(stem)).copied()
     }
 
     pub fn name(&self, term: TermId) -> &str {
@@ -105,9 +93,9 @@ impl Terms {
         self.spread[term as usize] as usize
     }
 
-    /// Inverse document frequency: near 0 for a term in every note, 6 for one in one note of a thousand.
+    /// The term's [`rarity`] among the notes.
     pub fn rarity(&self, term: TermId) -> f32 {
-        ((self.counted_notes as f32 + UNSEEN_NOTES) / (self.spread(term) as f32 + 1.0)).ln()
+        rarity(self.counted_notes, self.spread(term))
     }
 
     /// The terms that two notes share, each with its part of their cosine.
@@ -120,11 +108,11 @@ impl Terms {
         let Some(&machine) = self.machine.get(note) else { return Vec::new() };
         let postings = self.postings[usize::from(machine)].get_or_init(|| self.index(machine));
         let mut heaviest = self.of(note).to_vec();
-        heaviest.retain(|&(id, _)| postings[id as usize].len() > 1);
+        heaviest.retain(|&(id, _)| postings.of(id).len() > 1);
         keep_heaviest(&mut heaviest, SEARCHED_TERMS);
         let mut sums: FxHashMap<u32, f32> = FxHashMap::default();
         for (id, weight) in heaviest {
-            for &(other, other_weight) in &postings[id as usize] {
+            for &(other, other_weight) in postings.of(id) {
                 *sums.entry(other).or_default() += weight * other_weight;
             }
         }
@@ -134,24 +122,24 @@ impl Terms {
         found.into_iter().map(|(other, _)| other as usize).collect()
     }
 
-    fn index(&self, machine: bool) -> Postings {
-        let mut postings: Postings = vec![Vec::new(); self.names.len()];
+    fn index(&self, machine: bool) -> Postings<(u32, f32)> {
+        let mut postings = Postings::default();
         for note in (0..self.notes.len()).filter(|&note| self.machine[note] == machine) {
             for &(id, weight) in self.of(note) {
-                let list = &mut postings[id as usize];
+                let list = postings.list(id);
                 if list.len() == 2 * NOTES_PER_TERM {
                     keep_heaviest(list, NOTES_PER_TERM);
                 }
                 list.push((note as u32, weight));
             }
         }
-        postings.iter_mut().for_each(|list| keep_heaviest(list, NOTES_PER_TERM));
+        postings.lists().for_each(|list| keep_heaviest(list, NOTES_PER_TERM));
         postings
     }
 
-    fn intern(&mut self, name: String) -> TermId {
-        *self.ids.entry(name).or_insert_with_key(|name| {
-            self.names.push(name.clone());
+    fn intern(&mut self, stem: Stem, name: &str) -> TermId {
+        *self.ids.entry(stem).or_insert_with(|| {
+            self.names.push(name.to_owned());
             self.spread.push(0);
             self.names.len() as TermId - 1
         })
@@ -172,18 +160,6 @@ pub(super) fn shared(a: &[(TermId, f32)], b: &[(TermId, f32)]) -> impl Iterator<
         }
         None
     })
-}
-
-fn features(word: &str, english: bool) -> Vec<String> {
-    let mut features = words::terms(word);
-    let parts = words::parts(word);
-    if parts.len() > 1 {
-        features.extend(parts.into_iter().flat_map(words::terms));
-    } else if !english && !word.chars().any(words::is_unspaced) {
-        let letters: Vec<char> = word.to_lowercase().chars().collect();
-        features.extend(letters.windows(GRAM).map(String::from_iter));
-    }
-    features
 }
 
 /// Keeps the `count` heaviest, heaviest first.

@@ -9,8 +9,8 @@ use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, shorten};
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::progress::{Progress, Report};
-use helix_bg_core::secrets;
-use helix_bg_text::words;
+use helix_bg_core::secrets::Masked;
+use helix_bg_text::analyse_all;
 
 use super::passages;
 
@@ -44,6 +44,17 @@ struct NoteVectors {
 impl Vectors {
     /// Takes what the cache has, embeds the rest with secrets masked, and saves as it goes.
     pub fn embed(notes: &[Note], embedder: &mut dyn Embedder, cache: &Cache, report: Report) -> Self {
+        Self::embed_at_most(notes, embedder, cache, report, usize::MAX)
+    }
+
+    /// As [`Self::embed`], but it stops after `most_passages` new ones, and is then not complete.
+    pub fn embed_at_most(
+        notes: &[Note],
+        embedder: &mut dyn Embedder,
+        cache: &Cache,
+        report: Report,
+        mut most_passages: usize,
+    ) -> Self {
         let (mut vectors, missing) = Self::look_up(notes, &embedder.key(), cache);
         let mut unsaved: Vec<(Hash, Vec<f32>)> = Vec::new();
         let mut skipped = 0;
@@ -56,21 +67,23 @@ impl Vectors {
                 if let Some(vector) = recent.or_else(|| cache.get(SPACE, &key)) {
                     return Ok(vector);
                 }
-                let vector = embedder.embed(input)?;
+                most_passages = most_passages.checked_sub(1).ok_or(None)?;
+                let vector = embedder.embed(input).map_err(Some)?;
                 unsaved.push((key, vector.clone()));
                 if unsaved.len() >= SAVE_EVERY {
                     cache.put_all(SPACE, unsaved.drain(..));
                 }
-                anyhow::Ok(vector)
+                Ok::<_, Option<anyhow::Error>>(vector)
             });
             match found {
                 Ok(found) => {
                     vectors.notes[note] = found;
                     vectors.embedded += 1;
                 }
-                Err(error) if error.is::<Skipped>() => skipped += 1,
-                Err(error) => {
-                    vectors.problems.push(Problem::new(ProblemKind::Model, PROBLEM_SOURCE, error));
+                Err(Some(error)) if error.is::<Skipped>() => skipped += 1,
+                Err(failure) => {
+                    let problem = |error| Problem::new(ProblemKind::Model, PROBLEM_SOURCE, error);
+                    vectors.problems.extend(failure.map(problem));
                     vectors.complete = false;
                     break;
                 }
@@ -102,7 +115,7 @@ impl Vectors {
     }
 
     /// A note's passages in order, each with its unit vector. The ranges do not overlap, and are of the
-    /// note's text **after** [`secrets::mask`].
+    /// note's text **after** masking.
     pub fn passages(&self, note: usize) -> impl Iterator<Item = (Range<usize>, &[f32])> {
         self.note(note).into_iter().flat_map(|note| {
             let vector = |i: usize| note.passages.get(i).unwrap_or(&note.whole).as_slice();
@@ -125,17 +138,16 @@ impl Vectors {
     /// What the cache has, and the notes that it lacks.
     fn look_up(notes: &[Note], model: &str, cache: &Cache) -> (Self, Vec<usize>) {
         let mut vectors = Self { model: model.to_owned(), ..Self::default() };
-        let (mut missing, mut foreign) = (Vec::new(), 0);
+        let mut lacking = Vec::new();
         for (i, note) in notes.iter().enumerate() {
-            let found = if words::is_english(&note.text) {
-                NoteVectors::gather(note, model, |key, _| cache.get(SPACE, &key).ok_or(()))
-            } else {
-                foreign += 1;
-                Ok(None)
-            };
-            missing.extend(found.is_err().then_some(i));
+            let found = NoteVectors::gather(note, model, |key, _| cache.get(SPACE, &key).ok_or(()));
+            lacking.extend(found.is_err().then_some(i));
             vectors.notes.push(found.unwrap_or(None));
         }
+        let analyses = analyse_all(lacking.iter().map(|&i| notes[i].text.as_str()), cache);
+        let english = lacking.iter().zip(analyses).filter(|(_, analysis)| analysis.english);
+        let missing: Vec<usize> = english.map(|(&i, _)| i).collect();
+        let foreign = lacking.len() - missing.len();
         vectors.complete = missing.is_empty();
         if foreign > 0 {
             vectors.notice(format!(
@@ -159,9 +171,9 @@ impl NoteVectors {
         mut vector: impl FnMut(Hash, &str) -> Result<Vec<f32>, E>,
     ) -> Result<Option<Self>, E> {
         let (mut keys, mut ranges, mut passages) = (Vec::new(), Vec::new(), Vec::new());
-        for mut passage in passages::split(&secrets::mask(&note.text)) {
+        for mut passage in passages::split(&Masked::new(&note.text)) {
             if let Some(heading) = note.headings.last().filter(|_| keys.is_empty()) {
-                let heading = shorten(&passages::model_input(&secrets::mask(heading)), LONGEST_HEADING);
+                let heading = shorten(&passages::model_input(&Masked::new(heading)), LONGEST_HEADING);
                 passage.input = format!("{heading}: {}", passage.input);
             }
             let key = hash::of([model, &passage.input]);
@@ -245,6 +257,15 @@ mod tests {
         assert_eq!(Vectors::embed(&notes, &mut HashedWords, &cache, &|_| {}).embedded, 0);
         assert!(Vectors::cached(&notes, &HashedWords.key(), &cache).is_complete());
         assert!(Vectors::cached(&notes, "another model", &cache).of(0).is_none());
+    }
+
+    #[test]
+    fn a_spent_allowance_is_no_problem() {
+        let (cache, notes) = (Cache::in_memory(), World::new(NOTES).notes);
+        let embed = || Vectors::embed_at_most(&notes, &mut HashedWords, &cache, &|_| {}, 2);
+        let first = embed();
+        assert!(first.embedded == 2 && !first.is_complete() && first.problems.is_empty());
+        assert!(embed().is_complete());
     }
 
     #[test]

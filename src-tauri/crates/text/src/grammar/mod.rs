@@ -9,29 +9,33 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::{sentences, words};
+pub use crate::Stem;
+use crate::{sentences, stem_id, words};
 
-/// A longer run with no full stop is a pasted dump. Skipping it bounds the work on each sentence.
+/// A longer run with no full stop is a pasted dump. Giving it no tokens bounds the work on each sentence.
 const MAX_SENTENCE_BYTES: usize = 1000;
 
-/// Numbers the stems of the texts that it reads, and looks each spelling up only once.
+/// Numbers the stems of the texts that it reads from 0, where an analysis gives them their lasting numbers.
 #[derive(Default)]
 pub struct Vocabulary {
-    spellings: FxHashMap<Box<str>, Word>,
-    stems: FxHashMap<String, Stem>,
+    spellings: Spellings,
+    stems: FxHashMap<Stem, Stem>,
 }
 
-/// A stem's number in its [`Vocabulary`]. They count up from 0.
-pub type Stem = u32;
+/// Looks each spelling up only once.
+#[derive(Default)]
+pub(crate) struct Spellings(FxHashMap<Box<str>, Word>);
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sentence {
     pub range: Range<usize>,
     /// The words outside web addresses. An identifier gives one for each of its parts.
     pub tokens: Vec<Token>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Token {
     pub word: Word,
     pub bond: Bond,
@@ -39,7 +43,7 @@ pub struct Token {
     end: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Word {
     pub stem: Stem,
     pub class: Class,
@@ -49,7 +53,7 @@ pub struct Word {
     pub trouble: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Class {
     Content,
     Number,
@@ -62,7 +66,7 @@ pub enum Class {
 }
 
 /// A word's ending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Base,
     /// A plural, or a verb in the third person.
@@ -72,7 +76,7 @@ pub enum Form {
 }
 
 /// What lies between a token and the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Bond {
     /// They are parts of one identifier.
     Joined,
@@ -92,35 +96,50 @@ impl Vocabulary {
 
     /// Reads one range of `text` as a sentence.
     pub fn sentence(&mut self, text: &str, range: Range<usize>) -> Sentence {
-        let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
-        let mut tokens: Vec<Token> = Vec::new();
-        for chunk in text[range.clone()].split_whitespace().map(words::before_address) {
-            for (_, word) in words::words(chunk) {
-                let plain =
-                    word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) && !word.starts_with('_');
-                let parts = if plain { Vec::new() } else { words::parts(word) };
-                for (i, part) in plain.then_some(word).into_iter().chain(parts).enumerate() {
-                    let start = offset(part);
-                    let bond = match tokens.last() {
-                        _ if i > 0 => Bond::Joined,
-                        Some(last) => Bond::across(&text[last.range().end..start]),
-                        None => Bond::Break,
-                    };
-                    let (start, end) = (start as u32, (start + part.len()) as u32);
-                    tokens.push(Token { word: self.word(part), bond, start, end });
-                }
-            }
+        let mut sentence = self.spellings.sentence(text, range);
+        for token in &mut sentence.tokens {
+            let next = self.stems.len() as Stem;
+            token.word.stem = *self.stems.entry(token.word.stem).or_insert(next);
         }
-        Sentence { range, tokens }
+        sentence
     }
 
     /// How many stems it has numbered.
     pub fn size(&self) -> usize {
         self.stems.len()
     }
+}
+
+impl Spellings {
+    pub(crate) fn read(&mut self, text: &str, range: Range<usize>) -> Sentence {
+        if range.len() > MAX_SENTENCE_BYTES {
+            return Sentence { range, tokens: Vec::new() };
+        }
+        self.sentence(text, range)
+    }
+
+    fn sentence(&mut self, text: &str, range: Range<usize>) -> Sentence {
+        let mut tokens: Vec<Token> = Vec::new();
+        for (_, word) in words::outside_addresses(&text[range.clone()]) {
+            let plain = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) && !word.starts_with('_');
+            let parts = if plain { Vec::new() } else { words::parts(word) };
+            for (i, part) in plain.then_some(word).into_iter().chain(parts).enumerate() {
+                let start = words::offset(text, part);
+                let bond = match tokens.last() {
+                    _ if i > 0 => Bond::Joined,
+                    Some(last) => Bond::across(&text[last.range().end..start]),
+                    None => Bond::Break,
+                };
+                let (start, end) = (start as u32, (start + part.len()) as u32);
+                tokens.push(Token { word: self.word(part), bond, start, end });
+            }
+        }
+        tokens.shrink_to_fit();
+        Sentence { range, tokens }
+    }
 
     fn word(&mut self, spelling: &str) -> Word {
-        if let Some(&word) = self.spellings.get(spelling) {
+        if let Some(&word) = self.0.get(spelling) {
             return word;
         }
         let lower = spelling.to_lowercase();
@@ -128,15 +147,18 @@ impl Vocabulary {
         let action =
             class == Class::Content && LISTS.actions.contains_key(&stem) && base_verb(&lower).is_some();
         let trouble = LISTS.troubles.contains(&stem);
-        let next = self.stems.len() as Stem;
-        let stem = *self.stems.entry(stem).or_insert(next);
-        let word = Word { stem, class, form: Form::of(&lower), action, trouble };
-        self.spellings.insert(spelling.into(), word);
+        let word = Word { stem: stem_id(&stem), class, form: Form::of(&lower), action, trouble };
+        self.0.insert(spelling.into(), word);
         word
     }
 }
 
 impl Sentence {
+    /// Reads one range of `text` as a sentence.
+    pub fn of(text: &str, range: Range<usize>) -> Self {
+        Spellings::default().sentence(text, range)
+    }
+
     /// Its distinct content stems, in numeric order.
     pub fn stems(&self) -> Vec<Stem> {
         stems(&self.tokens)
@@ -316,7 +338,7 @@ mod tests {
     use super::*;
 
     fn verbs(text: &str) -> Vec<&str> {
-        let sentence = Vocabulary::default().sentence(text, 0..text.len());
+        let sentence = Sentence::of(text, 0..text.len());
         let acting = (0..sentence.tokens.len()).filter(|&at| sentence.acts(text, at));
         acting.map(|at| sentence.tokens[at].text(text)).collect()
     }
@@ -332,7 +354,7 @@ mod tests {
     #[test]
     fn identifiers_split_and_addresses_vanish() {
         let text = "See pageSize at https://example.com/page-size, or page_sizes.";
-        let tokens = Vocabulary::default().sentence(text, 0..text.len()).tokens;
+        let tokens = Sentence::of(text, 0..text.len()).tokens;
         let spelt: Vec<&str> = tokens.iter().map(|token| token.text(text)).collect();
         assert_eq!(spelt, ["See", "page", "Size", "at", "or", "page", "sizes"]);
         assert_eq!((tokens[2].bond, tokens[2].word.stem), (Bond::Joined, tokens[6].word.stem));
