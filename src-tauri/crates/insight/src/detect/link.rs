@@ -12,14 +12,13 @@ use helix_bg_core::secrets;
 use helix_bg_core::source::SourceKind;
 use helix_bg_text::{sentences, words};
 
+use super::caps::Cap;
 use crate::corpus::Corpus;
 
 /// How many are raised: one for every `NOTES_PER_LINK`, within these bounds.
 const FEW: (usize, usize) = (5, 10);
 const NOTES_PER_LINK: usize = 150;
-/// More are drafted, as another kind may claim some of the pairs.
-const MOST_DRAFTED: usize = 16;
-/// How many of the best pairs are read closely to find those few.
+/// Only so many of the best pairs count as found. It leaves room for those that are dismissed.
 const MOST_READ: usize = 40;
 const NEAREST: usize = 2;
 /// Authors' own links have a median cosine of 0.67. Above 0.9, a pair is nearly always a copy.
@@ -61,7 +60,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for (margin, a, b) in pairs.into_iter().take(MOST_READ) {
         let is_free = !linked.contains(&a) && !linked.contains(&b);
-        if drafts.len() < MOST_DRAFTED && is_free && !make_one_statement(corpus, a, b) {
+        if is_free && !make_one_statement(corpus, a, b) {
             linked.extend([a, b]);
             drafts.push(draft(corpus, a, b, margin));
         }
@@ -69,10 +68,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     drafts
 }
 
-/// Drops all but the best few links among a pass's drafts.
-pub fn keep_best(drafts: &mut Vec<Draft>, notes: usize) {
-    let mut places = 0..(notes / NOTES_PER_LINK).clamp(FEW.0, FEW.1);
-    drafts.retain(|draft| draft.kind != Kind::Link || places.next().is_some());
+pub fn cap(draft: &Draft, notes: usize) -> Option<Cap> {
+    (draft.kind == Kind::Link).then(|| Cap::of((notes / NOTES_PER_LINK).clamp(FEW.0, FEW.1)))
 }
 
 /// Links stay within a project, or lead to the common pool. Instruction files are no place for them.
@@ -208,16 +205,6 @@ mod tests {
         assert_eq!(drafts[0].actions[0].edits.len(), 2);
         world.notes[1].links.push("0".to_owned());
         assert!(world.run(detect).is_empty());
-    }
-
-    #[test]
-    fn more_notes_allow_a_few_more_links() {
-        let draft = world("kiln/stock", CURE).run(detect).remove(0);
-        for (notes, most) in [(3, 5), (1200, 8), (100_000, 10)] {
-            let mut drafts = vec![draft.clone(); MOST_DRAFTED];
-            keep_best(&mut drafts, notes);
-            assert_eq!(drafts.len(), most);
-        }
     }
 
     #[test]

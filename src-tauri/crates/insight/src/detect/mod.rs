@@ -1,5 +1,6 @@
 //! The detectors. Each is a pure function from the corpus to drafts, in a file of its own.
 
+mod caps;
 mod contradiction;
 mod cross_project;
 mod decay;
@@ -16,7 +17,8 @@ mod theme;
 
 use std::collections::{HashMap, HashSet};
 
-pub use contradiction::SUPERSEDED;
+pub use caps::keep_best;
+pub use helix_bg_text::marks::SUPERSEDED;
 
 use helix_bg_core::finding::{Draft, Kind};
 
@@ -65,11 +67,6 @@ const RIVALS: [Kind; 4] = [Kind::Contradiction, Kind::Duplicate, Kind::CrossProj
 pub fn narrow(drafts: &mut Vec<Draft>, notes: usize) {
     drop_rivals(drafts);
     keep_best(drafts, notes);
-}
-
-/// Cuts each kind to its cap. It is given only drafts that await a decision, so a decided one holds no place.
-pub fn keep_best(drafts: &mut Vec<Draft>, notes: usize) {
-    link::keep_best(drafts, notes);
 }
 
 /// One problem is one finding: drops a draft whose notes a stronger kind already cites together.

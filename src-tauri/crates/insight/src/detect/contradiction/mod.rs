@@ -19,14 +19,13 @@ use helix_bg_core::model::Verdict;
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::shorten;
 use helix_bg_core::secrets;
+use helix_bg_text::marks::SUPERSEDED;
 use helix_bg_text::sentences::sentences;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::Corpus;
 use crate::similarity::dot;
 
-/// Starts the line that marks a note as overruled. Recall knows it too.
-pub const SUPERSEDED: &str = "SUPERSEDED";
 /// A verdict costs 25 ms or more, so these bound a first scan at about a CPU minute.
 const MAX_VERDICTS_A_NOTE: usize = 3;
 const MAX_VERDICTS: usize = 2000;

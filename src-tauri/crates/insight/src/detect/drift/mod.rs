@@ -20,14 +20,16 @@ use helix_bg_core::note::{Note, SESSION_GAP};
 use helix_bg_core::phrase::{count, shorten};
 use helix_bg_core::secrets;
 use jiff::Timestamp;
+use serde::Serialize;
 
 use self::history::History;
 use self::name::{Name, Use};
+use super::caps::Cap;
 use crate::corpus::Corpus;
 
 /// With the glossary, one rewrite for each name fills the four actions of a finding.
 const MAX_NAMES: usize = 3;
-/// More than this in one pass would be mostly chance: no test set has over three true renames.
+/// A project seldom has more renames than this under way.
 const MAX_FINDINGS: usize = 5;
 /// How many notes of a project are searched for names. It bounds memory; every note is still rewritten.
 const MAX_HISTORY: usize = 5000;
@@ -40,6 +42,11 @@ struct Drift {
     names: Vec<Name>,
     scale: Scale,
     precision: f32,
+}
+
+#[derive(Serialize)]
+struct Detail<'a> {
+    terms: &'a [&'a str],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,8 +83,11 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         drafts.extend(draft(&drift, project, &projects[&project], &sessions));
     }
     drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
-    drafts.truncate(MAX_FINDINGS);
     drafts
+}
+
+pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
+    (draft.kind == Kind::Drift).then(|| Cap::of(MAX_FINDINGS))
 }
 
 /// When each working session began.
@@ -160,7 +170,7 @@ fn draft(drift: &Drift, project: Option<&str>, notes: &[&Note], sessions: &Sessi
     let mut draft = Draft::new(Kind::Drift, key, title, drift.precision, &cited)
         .summary(summary)
         .evidence(Evidence::Timeline { terms: usages.iter().map(Usage::timeline).collect() })
-        .detail("terms", labels.clone());
+        .with(&Detail { terms: &labels });
     for (note, uses) in usages.iter().flat_map(|usage| &usage.notes) {
         let mut spellings: Vec<&str> = uses.iter().map(|found| &note.text[found.range.clone()]).collect();
         spellings.sort_unstable();

@@ -10,7 +10,7 @@ use helix_bg_text::words;
 use jiff::SignedDuration;
 use regex::Regex;
 
-use super::{MOST_SHOWN, asking, newest};
+use super::{Detail, MOST_SHOWN, Reason, asking, newest};
 use crate::corpus::Corpus;
 
 const TOPIC: &str = "build-errors";
@@ -19,7 +19,6 @@ const BETWEEN_OCCASIONS: SignedDuration = SignedDuration::from_mins(30);
 const FEWEST_OCCASIONS: usize = 3;
 /// An error that has stayed away this long, while other notes were written, is not returning.
 const SETTLED_AFTER: SignedDuration = SignedDuration::from_hours(60 * 24);
-const MOST_RAISED: usize = 3;
 const PRECISION: f32 = 0.55;
 
 /// Such as `E0382`, `TS2345` and `CS0103`.
@@ -57,11 +56,12 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     returning
         .retain(|(times, terms, error)| *times >= FEWEST_OCCASIONS && terms.len() > 1 && is_current(error));
     returning.sort_by_key(|(times, ..)| std::cmp::Reverse(*times));
-    let open = returning
-        .into_iter()
-        .take(4 * MOST_RAISED)
-        .filter(|(_, terms, error)| !has_note(corpus, terms, error));
-    open.take(MOST_RAISED).map(|(times, terms, error)| draft(times, terms, error)).collect()
+    let lower: Vec<String> = match returning.is_empty() {
+        true => Vec::new(),
+        false => corpus.written().map(|(_, note)| note.text.to_lowercase()).collect(),
+    };
+    let open = returning.into_iter().filter(|(_, terms, error)| !has_note(&lower, terms, error));
+    open.map(|(times, terms, error)| draft(times, terms, error)).collect()
 }
 
 fn occasions(notes: &[&Note]) -> usize {
@@ -70,16 +70,16 @@ fn occasions(notes: &[&Note]) -> usize {
     times.chunk_by(|a, b| b.duration_since(*a) < BETWEEN_OCCASIONS).count()
 }
 
-/// Whether a written note has the error's code, or three quarters of its words.
-fn has_note(corpus: &Corpus, terms: &[String], error: &Error) -> bool {
-    let code = CODE.find(&error.message).map(|code| code.as_str());
+/// Whether one of the notes, in lower case, has the error's code or three quarters of its words.
+fn has_note(notes: &[String], terms: &[String], error: &Error) -> bool {
+    let code = CODE.find(&error.message).map(|code| code.as_str().to_lowercase());
+    let code = code.as_deref();
     let worded = terms.iter().filter(|term| code.is_none_or(|code| !term.eq_ignore_ascii_case(code)));
     let worded: BTreeSet<&String> = worded.collect();
-    corpus.written().any(|(_, note)| {
-        let lower = note.text.to_lowercase();
+    notes.iter().any(|lower| {
         // A stem is the start of its word, but for a last letter that stemming may have changed.
         let has = |term: &&&String| lower.contains(term.strip_suffix('i').unwrap_or(term));
-        code.is_some_and(|code| note.text.contains(code))
+        code.is_some_and(|code| lower.contains(code))
             || 4 * worded.iter().filter(has).count() >= 3 * worded.len()
     })
 }
@@ -99,6 +99,6 @@ fn draft(times: usize, terms: &[String], error: &Error) -> Draft {
         &shown,
     )
     .summary(format!("“{}” is worked out afresh each time.", error.message))
-    .detail("reason", "build-error");
+    .with(&Detail { reason: Reason::BuildError, name: None });
     asking(draft, facts, Entry::insight(&shown[0].source, text))
 }

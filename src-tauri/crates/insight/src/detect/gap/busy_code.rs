@@ -8,7 +8,7 @@ use helix_bg_core::secrets;
 use helix_bg_text::words;
 use jiff::SignedDuration;
 
-use super::{asking, newest, question};
+use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
 
 /// With fewer notes, nearly every part is unmentioned.
@@ -16,7 +16,6 @@ const FEWEST_NOTES: usize = 5;
 const FEWEST_COMMITS: usize = 8;
 /// An area is busy if it takes one in this many of the recent commits.
 const ONE_COMMIT_IN: usize = 10;
-const MOST_RAISED: usize = 2;
 const PRECISION: f32 = 0.5;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
@@ -55,13 +54,12 @@ fn in_repository(corpus: &Corpus, checked: &Checked) -> Vec<Draft> {
             &[],
         )
         .summary("The agent starts from nothing each time it works there.")
-        .detail("reason", "busy-code")
-        .detail("name", path.as_str());
+        .with(&Detail { reason: Reason::BusyCode, name: Some(path.clone()) });
         draft.project.clone_from(&latest.project);
         let text = format!("how does `{path}` work, and what should one know before changing it?");
         asking(draft, facts, question(latest, &text))
     };
-    unmentioned.take(MOST_RAISED).map(draft).collect()
+    unmentioned.map(draft).collect()
 }
 
 /// A note mentions an area by its path, by all the words of its name, or by a name that it defines.

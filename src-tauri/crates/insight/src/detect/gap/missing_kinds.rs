@@ -6,7 +6,7 @@ use helix_bg_core::finding::{Draft, Key, Kind};
 use helix_bg_core::note::Note;
 use helix_bg_text::words;
 
-use super::{asking, newest, question};
+use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
 
 const LARGE: usize = 20;
@@ -14,7 +14,6 @@ const LARGE: usize = 20;
 const HABIT: usize = 3;
 /// How many other projects must keep a kind for it to be the user's habit.
 const FEWEST_OTHERS: usize = 2;
-const MOST_RAISED: usize = 3;
 const PRECISION: f32 = 0.4;
 
 struct Sort {
@@ -77,7 +76,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     }
     let mut raised: Vec<(&str, Draft)> = raised.into_iter().collect();
     raised.sort_by_key(|(project, _)| std::cmp::Reverse(projects[project].len()));
-    raised.into_iter().take(MOST_RAISED).map(|(_, draft)| draft).collect()
+    raised.into_iter().map(|(_, draft)| draft).collect()
 }
 
 impl Sort {
@@ -100,8 +99,7 @@ fn draft(project: &str, notes: &[&Note], sort: &Sort, keeping: &[(&str, usize)])
     let mut draft =
         Draft::new(Kind::Gap, Key::Natural(format!("kind {project} {name}")), title, PRECISION, &[])
             .summary(format!("You keep {name} in {} other projects.", keeping.len()))
-            .detail("reason", "missing-kind")
-            .detail("name", *name);
+            .with(&Detail { reason: Reason::MissingKind, name: Some((*name).to_owned()) });
     draft.project = Some(project.to_owned());
     let facts = keeping
         .iter()

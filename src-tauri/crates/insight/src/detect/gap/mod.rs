@@ -7,19 +7,49 @@ mod missing_kinds;
 mod tests;
 mod unexplained;
 
-use helix_bg_core::finding::{Action, Draft, Entry, Evidence};
+use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Kind, detail};
 use helix_bg_core::note::Note;
+use serde::{Deserialize, Serialize};
 
+use super::caps::Cap;
 use crate::corpus::Corpus;
 
 /// How many notes a finding shows as examples.
 const MOST_SHOWN: usize = 6;
+/// How many questions of one sort are open at a time.
+const MOST_IN_ALL: usize = 3;
+const MOST_A_PROJECT: usize = 2;
+
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    reason: Reason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Reason {
+    BuildError,
+    BusyCode,
+    UnexplainedName,
+    MissingKind,
+}
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     [build_errors::detect, busy_code::detect, unexplained::detect, missing_kinds::detect]
         .iter()
         .flat_map(|detect| detect(corpus))
         .collect()
+}
+
+pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
+    let Detail { reason, .. } = detail::read((draft.kind == Kind::Gap).then_some(&draft.detail)?)?;
+    let (project, most) = match reason {
+        Reason::BuildError | Reason::MissingKind => (None, MOST_IN_ALL),
+        Reason::BusyCode | Reason::UnexplainedName => (draft.project.as_deref(), MOST_A_PROJECT),
+    };
+    Some(Cap { sort: format!("{reason:?} {}", project.unwrap_or_default()), most })
 }
 
 /// Completes a draft with its counts and the entry that asks the question.

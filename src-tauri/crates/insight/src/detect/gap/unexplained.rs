@@ -3,19 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use helix_bg_code::MANY_NOTES;
-use helix_bg_code::reference::is_compound;
-use helix_bg_code::role::listed;
 use helix_bg_core::finding::{Draft, Key, Kind};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::slug;
-use helix_bg_core::secrets;
-use helix_bg_text::words;
+use helix_bg_text::lexicon::among;
+use helix_bg_text::{NameKind, words};
 use rustc_hash::FxHashMap;
 
-use super::{MOST_SHOWN, asking, is_question, newest, question};
+use super::{Detail, MOST_SHOWN, Reason, asking, is_question, newest, question};
 use crate::corpus::Corpus;
 
-const MOST_RAISED: usize = 2;
 /// The repository defines the name.
 const PRECISION: f32 = 0.5;
 /// With no repository to ask, the name may be a library's, which needs no note.
@@ -28,7 +25,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut sizes: FxHashMap<Option<&String>, usize> = FxHashMap::default();
     for (i, note) in corpus.written() {
         *sizes.entry(note.project.as_ref()).or_default() += 1;
-        for (_, word) in words::words(&note.text).filter(|(_, word)| is_name(word)) {
+        for (_, word) in identifiers(corpus, i) {
             let notes = users.entry(word).or_default();
             if notes.last() != Some(&i) {
                 notes.push(i);
@@ -43,9 +40,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         let notes: Vec<&Note> = positions.iter().map(|&i| &corpus.notes[i]).collect();
         let project = notes[0].project.as_ref();
         // A name that other projects use too is common knowledge.
-        if notes.iter().any(|note| note.project.as_ref() != project)
-            || raised.get(&project).is_some_and(|drafts| drafts.len() >= MOST_RAISED)
-        {
+        if notes.iter().any(|note| note.project.as_ref() != project) {
             continue;
         }
         let checked =
@@ -58,43 +53,48 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             _ => continue,
         };
         let topics: BTreeSet<&str> = notes.iter().map(|note| note.topic.as_str()).collect();
-        if topics.len() > 1 && secrets::mask(name) == name && !notes.iter().any(|note| explains(note, name)) {
+        if topics.len() > 1 && !positions.iter().any(|&i| explains(corpus, i, name)) {
             raised.entry(project).or_default().push(draft(name, &notes, topics.len(), precision));
         }
     }
     raised.into_values().flatten().collect()
 }
 
-fn is_name(word: &str) -> bool {
-    word.len() > 5 && word.starts_with(char::is_alphabetic) && is_compound(word)
+/// A note's identifiers, each with its offset. A short one may be an ordinary abbreviation.
+fn identifiers<'a>(corpus: &Corpus<'a>, note: usize) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+    let text = &corpus.notes[note].text;
+    let all = corpus.analysis(note).names.iter().filter(|name| name.kind == NameKind::Identifier);
+    all.map(|name| (name.range.start, &text[name.range.clone()]))
+        .filter(|(_, word)| word.len() > 5 && word.starts_with(char::is_alphabetic))
 }
 
 /// Whether a note is about the name, or has it as the subject of a sentence or a gloss.
-fn explains(note: &Note, name: &str) -> bool {
+fn explains(corpus: &Corpus, position: usize, name: &str) -> bool {
+    let (note, sentences) = (&corpus.notes[position], &corpus.analysis(position).sentences);
     let squeezed = |text: &str| slug(text).replace('-', "");
     let is_titled = [&note.topic]
         .into_iter()
         .chain(note.headings.last())
         .any(|title| squeezed(title).contains(&squeezed(name)));
     let is_explained_at = |(at, _): (usize, &str)| {
-        let sentence =
-            note.text[..at].rsplit(['\n', ':', ';', '|']).next().unwrap_or_default().rsplit(". ").next();
-        let lead: Vec<String> =
-            words::words(sentence.unwrap_or_default()).map(|(_, word)| word.to_lowercase()).collect();
+        let sentence = sentences.iter().find(|sentence| sentence.range.contains(&at));
+        let before = &note.text[sentence.map_or(0, |sentence| sentence.range.start)..at];
+        let before = before.rsplit(['\n', ':', ';', '|']).next().unwrap_or_default();
+        let lead: Vec<String> = words::words(before).map(|(_, word)| word.to_lowercase()).collect();
         let after = note.text[at + name.len()..].trim_start_matches("()").trim_start_matches(['`', '*']);
         let next = words::words(after).next().map_or("", |(_, word)| word);
-        let opens = lead.iter().all(|word| listed("the a an our class struct type function def fn", word));
+        let opens = lead.iter().all(|word| among("the a an our class struct type function def fn", word));
         let is_glossed = [":", " (", " - ", " — ", " – ", " = ", ", which ", ", the ", ", a ", ", our "]
             .iter()
             .any(|mark| after.starts_with(mark));
         opens
             || is_glossed
-            || listed("is are means stands refers", next)
-            || lead.last().is_some_and(|word| listed("called named", word))
+            || among("is are means stands refers", next)
+            || lead.last().is_some_and(|word| among("called named", word))
     };
     is_question(note)
         || is_titled
-        || words::words(&note.text).filter(|(_, word)| *word == name).any(is_explained_at)
+        || identifiers(corpus, position).filter(|(_, word)| *word == name).any(is_explained_at)
 }
 
 fn draft(name: &str, notes: &[&Note], topics: usize, precision: f32) -> Draft {
@@ -108,8 +108,7 @@ fn draft(name: &str, notes: &[&Note], topics: usize, precision: f32) -> Draft {
         &shown,
     )
     .summary("An agent that recalls one of them has to work it out again.")
-    .detail("reason", "unexplained-name")
-    .detail("name", name);
+    .with(&Detail { reason: Reason::UnexplainedName, name: Some(name.to_owned()) });
     let facts = vec![format!("{} notes in {topics} topics use it in passing", notes.len())];
     let entry = question(shown[shown.len() - 1], &format!("what is `{name}`, and when should it be used?"));
     asking(

@@ -9,10 +9,12 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, TopicSide};
+use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, TopicSide, detail};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::count;
+use serde::{Deserialize, Serialize};
 
+use super::caps::Cap;
 use crate::corpus::Corpus;
 use crate::similarity::Group;
 
@@ -49,6 +51,11 @@ enum Reason {
     Content,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    topics: [String; 2],
+}
+
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut by_name: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (i, note) in corpus.written() {
@@ -72,14 +79,20 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             paired[b] = true;
         }
     }
-    let most = drafts.len() + MOST_BY_CONTENT;
     for (margin, a, b, reason) in alike(corpus, &topics) {
-        if !paired[a] && !paired[b] && drafts.len() < most {
+        if !paired[a] && !paired[b] {
             drafts.push(draft(corpus, &topics[a], &topics[b], reason, (0.55 + margin).min(0.78)));
             (paired[a], paired[b]) = (true, true);
         }
     }
     drafts
+}
+
+/// Two spellings of one name are always raised.
+pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
+    let detail = (draft.kind == Kind::Overlap).then_some(&draft.detail);
+    let Detail { topics: [a, b] } = detail::read(detail?)?;
+    (names::spelling(&a) != names::spelling(&b)).then(|| Cap::of(MOST_BY_CONTENT))
 }
 
 /// A note moves only within its source and its project.
@@ -212,7 +225,7 @@ fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason, precision
             count(other.notes.len(), "note")
         ))
         .evidence(Evidence::Topics { sides: sides.iter().map(side).collect() })
-        .detail("topics", vec![a, b])
+        .with(&Detail { topics: [a, b].map(str::to_owned) })
         .action(merge(other, a))
         .action(merge(kept, b))
         .action(Action::record("Record that they overlap", [entry]))

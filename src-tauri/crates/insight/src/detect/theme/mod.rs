@@ -9,12 +9,14 @@ mod name;
 use std::collections::{BTreeMap, BTreeSet};
 
 use clusters::{Affinity, JOINED};
-use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, FieldKind, Key, Kind, Revision};
+use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, FieldKind, Key, Kind, Revision, detail};
 use helix_bg_core::note::{Note, Place};
 use helix_bg_core::phrase::{count, slug};
 use helix_bg_core::source::SourceKind;
 use helix_bg_text::words;
+use serde::Serialize;
 
+use super::caps::Cap;
 use super::overlap::names::is_catch_all;
 use crate::corpus::Corpus;
 use crate::similarity::TermId;
@@ -49,6 +51,13 @@ struct Theme {
     strength: f32,
 }
 
+#[derive(Serialize)]
+struct Detail<'a> {
+    #[serde(flatten)]
+    theme: detail::Theme,
+    words: &'a [String],
+}
+
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let total = corpus.written().count();
     let is_memory = |note: &Note| note.created.is_some() && note.source.kind != SourceKind::Instructions;
@@ -76,7 +85,11 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         }
     }
     themes.sort_by(|a, b| b.strength.total_cmp(&a.strength));
-    themes.iter().take(MOST).map(|theme| draft(corpus, theme, newest.len())).collect()
+    themes.iter().map(|theme| draft(corpus, theme, newest.len())).collect()
+}
+
+pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
+    (draft.kind == Kind::Theme).then(|| Cap::of(MOST))
 }
 
 /// Names a cluster, and adds the recent notes that its name brings in. Positions are those in `recent`.
@@ -207,8 +220,7 @@ fn draft(corpus: &Corpus, theme: &Theme, recent: usize) -> Draft {
     let mut draft = Draft::new(Kind::Theme, key, title, (0.45 + theme.strength / 2.0).min(0.78), &notes)
         .summary(format!("{spread}, so an agent that looks for the subject finds no one place for it."))
         .evidence(Evidence::List { facts })
-        .detail("name", name)
-        .detail("words", shown.clone())
+        .with(&Detail { theme: detail::Theme { name: name.to_owned() }, words: &shown })
         .action(Action::new("Move them to a new topic", moves).editable(FieldKind::Topic, &topic))
         .action(Action::new("Tag them", tags).editable(FieldKind::Tag, &tag))
         .action(Action::record("Record the theme", [entry.tagged(&tag).linking(notes.iter().copied())]));
