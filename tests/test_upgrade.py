@@ -17,8 +17,9 @@ VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
 
 def move_state(folder, old, new):
     state = sqlite3.connect(folder / "state.db", isolation_level=None)
-    for place in "notes.source notes.home findings.draft findings.notes operations.parts memos.value".split():
-        table, column = place.split(".")
+    tables = {name for (name,) in state.execute("SELECT name FROM sqlite_schema")}
+    places = "notes.source notes.home findings.draft findings.notes operations.parts memos.value sources.path"
+    for table, column in (place.split(".") for place in places.split() if place.split(".")[0] in tables):
         state.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])
     state.execute("VACUUM")
     state.close()
@@ -48,6 +49,13 @@ def test_decisions_history_and_undo_survive(bg, fixture):
     history = bg.json("history")["history"]
     assert [[w["finding"], w["label"], w["changes"]] for w in history] == expected["history"]
     assert [note["id"] for note in bg.json("notes")["notes"]] == expected["notes"]
+
+    logged = sqlite3.connect(bg.state / "state.db").execute(
+        "SELECT finding, status FROM decisions ORDER BY id"
+    )
+    assert {id: status for id, status in dict(logged).items() if status != "pending"} == {
+        id: status for id, (_, status) in expected["findings"].items() if status != "pending"
+    }
 
     bg.scan()
     decided = {id: row for id, row in expected["findings"].items() if row[1] in ("approved", "dismissed")}

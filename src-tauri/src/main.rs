@@ -6,6 +6,7 @@ mod demo;
 #[cfg(feature = "desktop")]
 mod desktop;
 mod logs;
+mod output;
 mod supervisor;
 mod worker;
 

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use helix_bg_engine::export;
 use helix_bg_engine::text::count;
 
 use super::sources::SourceFlags;
@@ -18,12 +17,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let api = context.api()?;
-    let library = api.library(&args.sources.scope()?)?;
-    let read_only = api.config()?.sources.read_only;
-    let read_only: Vec<PathBuf> = read_only.iter().map(|path| context.dirs.expand(path)).collect();
-    let exported = export::vault(&library, &args.dir, &read_only)?;
-    render::problems(&library.problems);
+    let (exported, problems) = context.api()?.export(&args.sources.scope()?, &args.dir)?;
+    render::problems(&problems);
     for page in &exported.kept {
         output::message(format_args!("{}: you have edited it, so it was left as it is", page.display()));
     }

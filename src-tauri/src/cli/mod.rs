@@ -7,10 +7,10 @@ mod decide;
 mod doctor;
 mod export;
 mod findings;
+mod forget;
 mod mcp;
 mod models;
 mod notes;
-pub mod output;
 mod progress;
 mod questions;
 mod recall;
@@ -27,7 +27,7 @@ use clap::{Parser, Subcommand};
 use helix_bg_engine::api::Api;
 use helix_bg_engine::dirs::Dirs;
 
-use crate::{logs, worker};
+use crate::{logs, output, worker};
 
 /// Finds what has rotted in a coding agent's notes, and mends it when you approve.
 ///
@@ -71,6 +71,8 @@ enum Command {
     Questions(questions::ListArgs),
     /// Store a judge's answers from standard input, one JSON object a line
     Answer(questions::AnswerArgs),
+    /// Delete the stored history of a project's notes
+    Forget(forget::Args),
     /// List the notes as they are read
     Notes(notes::Args),
     /// Search the notes by words and meaning
@@ -141,6 +143,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::History(args) => decide::history(args, context),
         Command::Questions(args) => questions::list(args, context),
         Command::Answer(args) => questions::answer(args, context),
+        Command::Forget(args) => forget::run(args, context),
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
         Command::Status => status::run(context),

@@ -10,7 +10,7 @@ use helix_bg_engine::config::Notifications;
 use jiff::Timestamp;
 
 use super::{Event, Outlet, presence};
-use crate::cli::output::printable;
+use crate::output::printable;
 
 const SENT_MEMO: &str = "notifications-sent";
 /// More than anyone allows in a day.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
+use helix_bg_core::finding::detail::{self, Theme};
 use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Kind, Revision};
 use helix_bg_core::note::NoteId;
 use helix_bg_core::phrase::slug;
@@ -10,6 +11,7 @@ use helix_bg_core::phrase::slug;
 use crate::views::Choice;
 
 pub fn chosen(draft: &Draft, choice: &Choice) -> Result<Action> {
+    ensure!(!draft.actions.is_empty(), "its notes are read-only, so there is nothing to write");
     let action = choice.action.checked_sub(1).and_then(|i| draft.actions.get(i));
     let offered = draft.actions.len();
     let mut action = action
@@ -37,8 +39,7 @@ pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
     if draft.kind != Kind::Theme {
         return set_field(draft.actions.last_mut().context("the finding has no entry to word")?, text);
     }
-    let (old, new) =
-        (draft.detail.get("name").and_then(|name| name.as_str()).unwrap_or("").to_owned(), text.trim());
+    let (old, new) = (detail::read::<Theme>(&draft.detail).unwrap_or_default().name, text.trim());
     ensure!(!slug(new).is_empty() && new.len() <= 60 && !new.contains('\n'), "a theme's name is a few words");
     let rename =
         |text: &str| match text.rfind(&slug(&old)).filter(|_| !old.is_empty() && !text.contains(&old)) {
@@ -49,8 +50,16 @@ pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
     for action in &mut draft.actions {
         let Some(field) = action.field.clone() else { continue };
         let value = match field.kind {
+            // What stands before the name says whose topic it is, as in `ferry/` or `ferry-`.
             FieldKind::Topic => {
-                field.value.rsplit_once('/').map_or(slug(new), |(up, _)| format!("{up}/{}", slug(new)))
+                let project = draft.project.as_ref().map(|project| format!("{project}-"));
+                let lead = match field.value.rfind('/') {
+                    Some(at) => &field.value[..=at],
+                    None => {
+                        project.as_deref().filter(|lead| field.value.starts_with(lead)).unwrap_or_default()
+                    }
+                };
+                format!("{lead}{}", slug(new))
             }
             FieldKind::Tag => slug(new),
             FieldKind::Text | FieldKind::Name => rename(&field.value),
@@ -59,7 +68,7 @@ pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
         set_field(action, &value)?;
     }
     draft.title = rename(&draft.title);
-    draft.detail.insert("name".to_owned(), new.into());
+    detail::write(&mut draft.detail, &Theme { name: new.to_owned() });
     Ok(())
 }
 
@@ -82,6 +91,16 @@ pub fn members(action: &Action) -> Vec<NoteId> {
     if members.len() < fewest { Vec::new() } else { members }
 }
 
+/// The notes whose words an action corrects or takes out.
+pub fn mended(action: &Action) -> Vec<NoteId> {
+    let rewords = |revision: &Revision| !matches!(revision, Revision::Tag { .. } | Revision::Link { .. });
+    let mends = |edit: &&Edit| match edit {
+        Edit::Revise { revisions, .. } => revisions.iter().any(rewords),
+        other => matches!(other, Edit::Retire { .. }),
+    };
+    action.edits.iter().filter(mends).filter_map(|edit| Some(edit.target()?.note.clone())).collect()
+}
+
 fn set_field(action: &mut Action, value: &str) -> Result<()> {
     let field = action.field.as_mut().context("this action has nothing to edit")?;
     if value == field.value {
@@ -102,6 +121,9 @@ fn set_field(action: &mut Action, value: &str) -> Result<()> {
                 for revision in revisions {
                     match (kind, revision) {
                         (FieldKind::Text, Revision::Prepend { line }) => line.clone_from(&value),
+                        (FieldKind::Text, Revision::Replace { with, .. }) if *with == field.value => {
+                            with.clone_from(&value)
+                        }
                         (FieldKind::Tag, Revision::Tag { tag }) => tag.clone_from(&value),
                         (
                             FieldKind::Name,
@@ -152,8 +174,18 @@ mod tests {
             0.5,
             &[&notes[0], &notes[1]],
         )
-        .detail("name", "utc time")
+        .with(&Theme { name: "utc time".into() })
         .action(Action::new("Move to Ferry/utc-time", moves).editable(FieldKind::Topic, "Ferry/utc-time"))
+    }
+
+    #[test]
+    fn a_renamed_theme_stays_in_its_project() {
+        let mut draft = Draft { project: Some("ferry".into()), ..theme() };
+        draft.actions[0].field.as_mut().unwrap().value = "ferry-utc-time".into();
+        reword(&mut draft, "time zones").unwrap();
+        assert!(
+            matches!(&draft.actions[0].edits[0], Edit::Move { topic, .. } if topic == "ferry-time-zones")
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Carries each note's id from one reading to the next, through edits, moves and compaction.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::Path;
 
 use helix_bg_core::hash;
 use helix_bg_core::note::{Note, NoteId, Place};
@@ -39,7 +40,7 @@ const SHARED_WORDS: f32 = 0.5;
 const MOST_CANDIDATES: usize = 2_000;
 
 /// Gives every note its id, and returns the entries of `known` that are new or have changed.
-pub fn assign(notes: &mut [Note], known: &[Known]) -> Vec<Known> {
+pub fn assign(notes: &mut [Note], source: &str, known: &[Known]) -> Vec<Known> {
     let traits: Vec<Traits> = notes.iter().map(Traits::of).collect();
     let mut pairing =
         Pairing { traits: &traits, known, found: vec![None; notes.len()], taken: vec![false; known.len()] };
@@ -54,7 +55,7 @@ pub fn assign(notes: &mut [Note], known: &[Known]) -> Vec<Known> {
     let mut changed = Vec::new();
     for (i, note) in notes.iter_mut().enumerate() {
         let old = pairing.found[i].map(|k| &known[k]);
-        note.id = old.map_or_else(|| new_id(note, &traits[i], &mut ids), |old| old.id.clone());
+        note.id = old.map_or_else(|| new_id(note, source, &traits[i], &mut ids), |old| old.id.clone());
         note.in_first_reading = old.map_or(known.is_empty(), |old| old.in_first_reading);
         // Outside git a note's date is its file's, which an edit to any other note of that file moves.
         let before = old.filter(|old| old.traits.text == traits[i].text).and_then(|old| old.dated);
@@ -149,8 +150,11 @@ impl<'a> Pairing<'a> {
     }
 }
 
-fn new_id(note: &Note, traits: &Traits, ids: &mut HashSet<NoteId>) -> NoteId {
-    let seed = format!("{} {:?} {} {}", note.source.path.display(), traits.minute, traits.home, traits.text);
+/// The seed names no path of this machine, so a note gets the same id on each.
+fn new_id(note: &Note, source: &str, traits: &Traits, ids: &mut HashSet<NoteId>) -> NoteId {
+    let home = Path::new(&traits.home);
+    let home = home.strip_prefix(&note.source.path).unwrap_or(home).display();
+    let seed = format!("{source} {:?} {home} {}", traits.minute, traits.text);
     let mut id = hash::hex([&seed])[..12].to_owned();
     // Exact twins start from the same seed. Stepping by the count keeps a heap of them linear.
     while !ids.insert(id.clone()) {
@@ -160,7 +164,7 @@ fn new_id(note: &Note, traits: &Traits, ids: &mut HashSet<NoteId>) -> NoteId {
 }
 
 fn sketch(text: &str) -> Vec<u32> {
-    // FNV-1a, as sketches are stored and the standard hashers may change.
+    // 32-bit FNV-1a, which the `fnv` crate lacks: sketches are stored, so the hash cannot change.
     let fnv =
         |word: &str| word.bytes().fold(0x811c_9dc5_u32, |h, b| (h ^ u32::from(b)).wrapping_mul(0x0100_0193));
     let mut hashes: Vec<u32> = words(&text.to_lowercase()).map(|(_, word)| fnv(word)).collect();
@@ -182,8 +186,8 @@ mod tests {
     /// For each note of `after`, its position in `before`, or `new`.
     fn carried(before: &str, after: &str) -> String {
         let (mut before, mut after) = (helix_bg_fixture::notes(before), helix_bg_fixture::notes(after));
-        let known = assign(&mut before, &[]);
-        assign(&mut after, &known);
+        let known = assign(&mut before, "", &[]);
+        assign(&mut after, "", &known);
         let position = |note: &Note| before.iter().position(|old| old.id == note.id);
         after
             .iter()

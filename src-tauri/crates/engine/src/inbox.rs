@@ -72,10 +72,9 @@ pub fn withdrawn(id: &str) -> anyhow::Error {
     anyhow::anyhow!("{id} no longer applies: the notes or the code have changed")
 }
 
-fn is_muted(draft: &Draft, config: &Config) -> bool {
-    let project = config.projects.get(draft.project.as_deref().unwrap_or_default());
+pub fn is_muted(draft: &Draft, config: &Config) -> bool {
     config.findings.disabled.contains(&draft.kind)
-        || project.is_some_and(|project| project.muted.contains(&draft.kind))
+        || config.project(draft.project.as_deref()).any(|project| project.muted.contains(&draft.kind))
 }
 
 pub fn view(stored: Stored, acceptance: &[Acceptance], now: Timestamp) -> Option<Finding> {

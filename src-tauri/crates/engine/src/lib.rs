@@ -13,11 +13,15 @@ pub mod schedule;
 mod apply;
 mod choice;
 mod diff;
+mod history;
 mod identity;
 mod inbox;
 mod library;
+mod masking;
+mod offer;
 mod released;
 mod scan;
+mod source_id;
 mod store;
 mod views;
 

@@ -17,6 +17,7 @@ use helix_bg_core::problem::Problem;
 use helix_bg_core::source::{MOST_NOTES, Source, SourceKind, files};
 use helix_bg_sources::{Reading, format, helix};
 
+use crate::source_id;
 use crate::store::Store;
 use crate::views::{Scope, SourceView};
 
@@ -74,12 +75,14 @@ pub(crate) fn resolved(dirs: &Dirs, paths: &[PathBuf]) -> Vec<PathBuf> {
     paths.iter().map(|path| dirs.expand(path)).map(|path| path.canonicalize().unwrap_or(path)).collect()
 }
 
-type Identify<'a> = &'a dyn Fn(&Source, &mut [Note]) -> Result<()>;
+type Identify<'a> = &'a dyn Fn(&Source, &mut Reading) -> Result<()>;
 
 impl Library {
     /// The notes of a scope, with the ids that `store` knows them by.
     pub(crate) fn identified(dirs: &Dirs, store: &Store, scope: &Scope) -> Result<Self> {
-        let identify = |source: &Source, notes: &mut [Note]| store.identify(source, notes);
+        let identify = |source: &Source, reading: &mut Reading| {
+            store.identify(source, &source_id::of(source, reading, dirs, store)?, &mut reading.notes)
+        };
         Self::read(dirs, &Config::load(&dirs.config())?, scope, &Cache::open(&dirs.cache), &identify)
     }
 
@@ -122,7 +125,7 @@ impl Library {
                     library.problems.push(Problem::unreadable(&source.file(), limit));
                 }
                 Ok(mut reading) => {
-                    identify(&source, &mut reading.notes)?;
+                    identify(&source, &mut reading)?;
                     library.add(&source, reading);
                 }
                 Err(error) => {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::finding::Kind;
+use crate::phrase::slug;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -91,9 +92,14 @@ pub struct App {
 }
 
 impl Config {
-    /// A project's name may be written in any letter case.
+    /// The settings of a project, in whichever letter case they name it. `None` is the common pool.
+    pub fn project(&self, name: Option<&str>) -> impl Iterator<Item = &Project> {
+        let name = slug(name.unwrap_or_default());
+        self.projects.iter().filter(move |(other, _)| slug(other) == name).map(|(_, project)| project)
+    }
+
     pub fn is_private(&self, project: &str) -> bool {
-        self.projects.iter().any(|(name, own)| own.private && name.to_lowercase() == project.to_lowercase())
+        self.project(Some(project)).any(|project| project.private)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_core::finding::{Draft, Finding, Kind, Status, WordedBy};
+use helix_bg_core::finding::{Draft, FieldKind, Finding, Kind, Status, WordedBy};
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_sources::helix::{self, Repair};
 use jiff::{SignedDuration, Timestamp};
@@ -13,7 +13,7 @@ use crate::apply::{self, Apply, Intent};
 use crate::inbox::{self, confidence, ensure_undecided};
 use crate::store::{State, Stored};
 use crate::views::{Choice, Preview, Write};
-use crate::{choice, library, recall, scan};
+use crate::{choice, library, masking, recall, scan};
 
 /// An agent in a loop must not bury the inbox.
 const MOST_PROPOSALS: usize = 50;
@@ -63,7 +63,7 @@ impl Api {
 
     /// Puts a draft in the inbox. Proposing the same key again gives the same finding, whatever its status.
     pub fn propose(&self, draft: Draft) -> Result<Finding> {
-        let draft = scan::masked(&draft)?;
+        let draft = masking::draft(draft)?;
         let id = self.store.transaction(|| {
             let all = self.store.all_findings()?;
             if let Some(same) =
@@ -127,15 +127,30 @@ impl Api {
     }
 
     fn approval(&self, id: &str, choice: &Choice, write: bool) -> Result<Preview> {
+        scan::follow_settings(&self.dirs, &self.store)?;
         let finding = self.store.finding(id)?;
         ensure_undecided(&finding)?;
         let draft = finding.worded();
         let confidence = confidence(&draft, &self.store.acceptance()?) as f32;
-        self.carry_out(
-            &finding.id,
-            &Intent::Approve { draft: &draft, action: &choice::chosen(&draft, choice)?, confidence },
-            write,
-        )
+        let action = &choice::chosen(&draft, choice)?;
+        let intent = Intent::Approve { draft: &draft, action, confidence };
+        if write {
+            let offered = &draft.actions[choice.action - 1];
+            let awaits_words = offered.field.as_ref().is_some_and(|field| field.kind == FieldKind::Text);
+            if awaits_words && action == offered && !choice::mended(action).is_empty() {
+                let changes = self.with_apply(|apply| apply.plan(&intent))?;
+                let mut changes = changes.iter().flat_map(|part| part.plan.changes());
+                ensure!(
+                    changes.any(|it| it.before != it.after),
+                    "this changes nothing until you edit its text"
+                );
+            }
+            self.store.update_finding(&finding.id, |finding| {
+                finding.mended = choice::mended(action);
+                Ok(())
+            })?;
+        }
+        self.carry_out(&finding.id, &intent, write)
     }
 
     fn reversal(&self, id: &str, write: bool) -> Result<Preview> {

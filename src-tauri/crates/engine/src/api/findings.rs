@@ -8,11 +8,13 @@ use jiff::Timestamp;
 
 use super::Api;
 use crate::inbox::{self, mixed, view, withdrawn};
+use crate::scan;
 use crate::store::Stored;
 
 impl Api {
     /// The findings of one status or of all, best first. Undecided ones of a muted kind are left out.
     pub fn findings(&self, status: Option<Status>) -> Result<Vec<Finding>> {
+        scan::follow_settings(&self.dirs, &self.store)?;
         inbox::findings(&self.store, &self.config()?, status)
     }
 

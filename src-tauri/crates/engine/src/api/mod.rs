@@ -4,6 +4,7 @@ mod decisions;
 mod findings;
 #[cfg(test)]
 mod format_tests;
+mod history;
 mod notes;
 mod questions;
 mod sources;

@@ -1,17 +1,20 @@
 //! Stores what the detectors raised, and withdraws what they no longer raise.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use helix_bg_core::finding::{Draft, Kind};
 use helix_bg_core::note::{Note, Place};
-use helix_bg_core::secrets::mask;
+use helix_bg_core::source::Source;
+use helix_bg_insight::detect;
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::reconcile::reconcile;
-use crate::library::Library;
-use crate::store::{Store, Stored};
+use super::Scan;
+use super::reconcile::Earlier;
+use crate::library::{self, Library};
+use crate::offer::Writable;
+use crate::store::Stored;
+use crate::{inbox, masking};
 
 /// What one round of detectors found, and how far its silence can be trusted.
 #[derive(Default)]
@@ -21,25 +24,32 @@ pub struct Outcome {
     pub ran: HashMap<Kind, bool>,
     /// Projects whose code could not be checked.
     pub unchecked: Vec<Option<String>>,
+    /// The last decision that was made before the notes were read.
+    pub last_decision: i64,
 }
 
-pub fn commit(store: &Store, library: &Library, outcome: Outcome, now: Timestamp) -> Result<()> {
+pub(super) fn commit(scan: &Scan, library: &Library, outcome: Outcome, now: Timestamp) -> Result<()> {
+    let Scan { dirs, store, config, .. } = *scan;
     let in_faults = library.faults.iter().filter_map(|fault| fault.note());
     let notes: HashMap<&str, &Note> = in_faults
         .chain(&library.insights)
         .chain(&library.notes)
         .map(|note| (note.id.as_str(), note))
         .collect();
-    let mut drafts = Vec::new();
-    for draft in &outcome.drafts {
+    let sources: HashSet<&Source> = library.sources.iter().collect();
+    let writable =
+        Writable::new(&library.sources, &library.notes, library::resolved(dirs, &config.sources.read_only));
+    let finished = |mut draft: Draft| {
+        writable.fit(&mut draft);
         let cited = draft.notes.iter().filter_map(|target| notes.get(target.note.as_str()));
-        drafts.push((masked(draft)?, cited.map(|note| note.view()).collect()));
-    }
+        let shown = cited.map(|note| note.view()).collect();
+        Ok((masking::draft(draft)?, shown))
+    };
     let withdraws = |old: &Stored| {
         let draft = &old.draft;
         let Some(&in_full) = outcome.ran.get(&draft.kind) else { return false };
         let unread = |place: &Place| matches!(place, Place::File { path, .. } if library.unread.iter().any(|u| path.starts_with(u)));
-        if draft.sources().any(|source| !library.sources.contains(source))
+        if draft.sources().any(|source| !sources.contains(source))
             || draft.notes.iter().any(|t| unread(&t.place))
         {
             return false;
@@ -53,31 +63,17 @@ pub fn commit(store: &Store, library: &Library, outcome: Outcome, now: Timestamp
         outdated || (in_full && !code_unchecked)
     };
     store.transaction(|| {
-        reconcile(&store.all_findings()?, drafts, withdraws, now)
-            .iter()
-            .try_for_each(|new| store.save_finding(new))
+        let (mut stored, recent) = (store.all_findings()?, store.decided_since(outcome.last_decision)?);
+        // The drafts show the notes as they were before these mends, so they are no sign of a fault's return.
+        stored.iter_mut().filter(|old| recent.contains(&old.id)).for_each(|old| old.mended.clear());
+        let earlier = Earlier::new(&stored);
+        let open = outcome.drafts.into_iter().filter(|draft| !earlier.settles(draft));
+        let (mut aside, mut shown): (Vec<_>, Vec<_>) =
+            open.partition(|draft| inbox::is_muted(draft, config) || earlier.is_snoozed(draft, now));
+        [&mut shown, &mut aside]
+            .into_iter()
+            .for_each(|drafts| detect::keep_best(drafts, library.notes.len()));
+        let drafts = shown.into_iter().chain(aside).map(finished).collect::<Result<_>>()?;
+        earlier.reconcile(drafts, withdraws, now).iter().try_for_each(|new| store.save_finding(new))
     })
-}
-
-/// Masks secrets in every text of a draft, so that no detector can repeat one by quoting it.
-pub fn masked(draft: &Draft) -> Result<Draft> {
-    fn walk(value: &mut Value) {
-        /// These say where to write and what to find there, and are never shown.
-        const EXACT: [&str; 7] = ["source", "file", "target", "to", "links", "successor", "old"];
-        match value {
-            Value::String(text) => *text = mask(text).into_owned(),
-            Value::Array(items) => items.iter_mut().for_each(walk),
-            Value::Object(fields) if fields.contains_key("version") && fields.contains_key("place") => {}
-            Value::Object(fields) => {
-                fields
-                    .iter_mut()
-                    .filter(|(name, _)| !EXACT.contains(&name.as_str()))
-                    .for_each(|(_, value)| walk(value));
-            }
-            _ => {}
-        }
-    }
-    let mut value = serde_json::to_value(draft)?;
-    walk(&mut value);
-    Ok(serde_json::from_value(value)?)
 }

@@ -1,6 +1,7 @@
 //! One pass: read the notes, embed them, look up their code, run the detectors and store the findings.
 
 mod commit;
+mod inputs;
 mod oracle;
 mod questions;
 mod reconcile;
@@ -11,11 +12,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
-
-pub use commit::masked;
-use helix_bg_code as code;
-use helix_bg_code::{CodeFacts, Respelled};
+use helix_bg_code::{self as code, CodeFacts, Respelled};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
@@ -28,19 +25,32 @@ use helix_bg_core::progress::{Progress, Report};
 use helix_bg_insight::detect::Needs;
 use helix_bg_insight::similarity::{Similarity, Vectors};
 use helix_bg_insight::wording;
-use oracle::CachedOracle;
-pub use reconcile::new_id;
-pub use record::last_pass;
-use record::record_pass;
-use round::Round;
+use jiff::{SignedDuration, Timestamp};
 
+use self::inputs::Inputs;
+pub use self::inputs::reset;
+use self::oracle::CachedOracle;
+pub use self::reconcile::new_id;
+use self::record::record_pass;
+pub use self::record::{follow_settings, last_pass};
+use self::round::Round;
 use crate::library::{self, Library};
 use crate::store::Store;
 use crate::views::{Pass, Scope, Stats};
-use crate::{apply, inbox, recall};
+use crate::{apply, history, inbox, recall};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
+
+/// What every step of a pass is given.
+struct Scan<'a> {
+    dirs: &'a Dirs,
+    store: &'a Store,
+    config: &'a Config,
+    cache: &'a Cache,
+    scope: &'a Scope,
+    report: Report<'a>,
+}
 
 /// `stored` is called once the findings are safe, before the generative model is loaded.
 pub fn scan(
@@ -58,85 +68,141 @@ pub fn scan(
         }
     };
     report(Progress::Reading);
-    let (config, cache) = (Config::load(&dirs.config())?, Cache::open(&dirs.cache));
+    let (config, cache) = (&Config::load(&dirs.config())?, &Cache::open(&dirs.cache));
+    let scan = Scan { dirs, store, config, cache, scope, report };
     let mut problems = settle_writes(dirs, store)?;
-    let library = Library::identified(dirs, store, scope)?;
-    if let Err(nothing_read) = library.ensure_read() {
-        // The window shows why, unless this was only a look at some other source.
-        if scope.sources.is_empty() {
-            record_pass(
-                dirs,
-                store,
-                &Pass { finished: Timestamp::now(), problems: library.problems, ..Pass::default() },
-                scope,
-            )?;
-        }
-        return Err(nothing_read);
-    }
-    let mut round = Round::new(dirs, store, &library, &config, scope, report);
-
-    let known = last_pass(store)?.map_or(0, |pass| pass.stats.notes);
-    let wants_vectors = round.wants(Needs::Vectors) || round.wants(Needs::WordsOrVectors);
-    let embedder = models.embedder.as_deref_mut().filter(|_| wants_vectors);
-    let early = embedder.is_some() && library.notes.len() > known + MANY_NEW_NOTES;
-    let by_words = early.then(|| Similarity::build(&library.notes, Vectors::default(), &cache, report));
-    let no_models = CachedOracle::new(None, None, &cache, report);
-    let mut code = CodeFacts::default();
-    if let Some(by_words) = &by_words {
-        round.run(&[Needs::Text, Needs::WordsOrVectors], by_words, &code, &no_models, false)?;
-    }
-    if round.wants(Needs::Code) {
-        let respelled = Respelled::by(&inbox::findings(store, &config, Some(Status::Approved))?);
-        code = code::look_up(&library.notes, &library.repositories, &respelled, &dirs.user, &cache, report);
-    }
-    if let Some(by_words) = by_words {
-        round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
-    }
-
-    let vectors =
-        embedder.map(|model| Vectors::embed(&library.notes, model, &cache, report)).unwrap_or_default();
-    let mut needs = vec![Needs::Text, Needs::Code, Needs::WordsOrVectors];
-    if vectors.is_complete() || (0..library.notes.len()).any(|note| vectors.of(note).is_some()) {
-        needs.push(Needs::Vectors);
-    }
-    let similarity = Similarity::build(&library.notes, vectors, &cache, report);
-    let oracle = CachedOracle::new(models.embedder.take(), models.judge.take(), &cache, report);
-    round.run(&needs, &similarity, &code, &oracle, true)?;
-
-    let model_problems = models.problems.iter().filter(|_| wants_vectors).chain(&similarity.vectors.problems);
-    problems.extend(library.problems.iter().chain(&code.problems).chain(model_problems).cloned());
-    problems.extend(oracle.problems.take().into_iter().chain(round.problems));
+    let mut pass = scan.find(&mut models)?;
+    problems.append(&mut pass.problems);
     let mut seen = BTreeSet::new();
     problems.retain(|problem| seen.insert(problem.to_string()));
     problems.sort_by_key(|problem| problem.kind != ProblemKind::DamagedLog);
-    let stats = Stats {
-        notes: library.notes.len() + library.insights.len(),
-        embedded: similarity.vectors.embedded,
-        judged: oracle.judged.get(),
-        judging_cpu_seconds: oracle.judging_cpu_seconds.get(),
-    };
-    drop((oracle, similarity));
-
-    // A look at other sources must not replace what the hooks know.
-    if scope.sources.is_empty()
-        || library::sources(dirs, &config).iter().all(|known| scope.sources.contains(&known.source()))
-    {
-        let prepared = recall::prepare(&library, &code, &inbox::findings(store, &config, None)?, dirs);
-        problems.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
-    }
-    let newest = library.notes.iter().filter_map(|note| note.created).filter(|&time| time <= round.now).max();
-    let session_ends =
-        newest.map(|time| time + SESSION_GAP + SignedDuration::from_mins(1)).filter(|&end| end > round.now);
-    let mut pass =
-        Pass { finished: Timestamp::now(), stats, problems, repositories: code.repositories, session_ends };
+    pass = Pass { finished: Timestamp::now(), problems, ..pass };
     record_pass(dirs, store, &pass, scope)?;
     stored(&pass);
 
     if let Some(author) = models.author.as_deref_mut() {
-        pass.problems.extend(word_findings(store, &config, author, &cache, report)?);
+        pass.problems.extend(scan.word_findings(author)?);
         record_pass(dirs, store, &pass, scope)?;
     }
     Ok(pass)
+}
+
+impl Scan<'_> {
+    fn find(&self, models: &mut Models) -> Result<Pass> {
+        let Self { dirs, store, config, cache, scope, report } = *self;
+        let mut inputs = Inputs::new(dirs, store, config, scope, models)?;
+        let last_decision = store.last_decision()?;
+        let library = self.read()?;
+        let mut round = Round::new(self, &library, last_decision);
+
+        let known = last_pass(store)?.map_or(0, |pass| pass.stats.notes);
+        let wants_vectors = round.wants(Needs::Vectors) || round.wants(Needs::WordsOrVectors);
+        let embedder = models.embedder.as_deref_mut().filter(|_| wants_vectors);
+        let early = embedder.is_some() && library.notes.len() > known + MANY_NEW_NOTES;
+        let by_words = early.then(|| Similarity::build(&library.notes, Vectors::default(), cache, report));
+        let no_models = CachedOracle::new(None, None, cache, report);
+        let mut code = CodeFacts::default();
+        if let Some(by_words) = &by_words {
+            round.run(&[Needs::Text, Needs::WordsOrVectors], by_words, &code, &no_models, false)?;
+        }
+        if round.wants(Needs::Code) {
+            let respelled = Respelled::by(&inbox::findings(store, config, Some(Status::Approved))?);
+            code =
+                code::look_up(&library.notes, &library.repositories, &respelled, &dirs.user, cache, report);
+        }
+        if let Some(by_words) = by_words {
+            round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
+        }
+
+        inputs.add_notes(&library);
+        inputs.add_code(&code)?;
+        let serves_hooks = self.serves_hooks();
+        if let Some(last) = inputs.finished(store, cache, round.now)?
+            && (!serves_hooks || recall::Prepared::open(dirs).is_some())
+        {
+            return Ok(Pass { stats: Stats { notes: last.stats.notes, ..Stats::default() }, ..last });
+        }
+        reset(store)?;
+        history::record(store, &library, &inputs::PROGRAM, round.now)?;
+
+        let vectors =
+            embedder.map(|model| Vectors::embed(&library.notes, model, cache, report)).unwrap_or_default();
+        let mut needs = vec![Needs::Text, Needs::Code, Needs::WordsOrVectors];
+        if vectors.is_complete() || (0..library.notes.len()).any(|note| vectors.of(note).is_some()) {
+            needs.push(Needs::Vectors);
+        }
+        let similarity = Similarity::build(&library.notes, vectors, cache, report);
+        let oracle = CachedOracle::new(models.embedder.take(), models.judge.take(), cache, report);
+        round.run(&needs, &similarity, &code, &oracle, true)?;
+
+        let mut failures =
+            [similarity.vectors.problems.clone(), oracle.problems.take(), round.problems].concat();
+        let stats = Stats {
+            notes: library.notes.len() + library.insights.len(),
+            embedded: similarity.vectors.embedded,
+            judged: oracle.judged.get(),
+            judging_cpu_seconds: oracle.judging_cpu_seconds.get(),
+        };
+        let left_work = oracle.left_work.get();
+        drop((oracle, similarity));
+        if serves_hooks {
+            let prepared = recall::prepare(&library, &code, &inbox::findings(store, config, None)?, dirs);
+            failures.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
+        }
+
+        let missing = models.problems.iter().filter(|_| wants_vectors);
+        let problems =
+            library.problems.iter().chain(&code.problems).chain(missing).chain(&failures).cloned().collect();
+        let session_ends = session_ends(&library, round.now);
+        let pass =
+            Pass { finished: round.now, stats, problems, repositories: code.repositories, session_ends };
+        if failures.is_empty() && !left_work {
+            inputs.finish(store, cache, &pass)?;
+        }
+        Ok(pass)
+    }
+
+    fn read(&self) -> Result<Library> {
+        let library = Library::identified(self.dirs, self.store, self.scope)?;
+        let Err(nothing_read) = library.ensure_read() else { return Ok(library) };
+        // The window shows why, unless this was only a look at some other source.
+        if self.scope.sources.is_empty() {
+            let pass = Pass { finished: Timestamp::now(), problems: library.problems, ..Pass::default() };
+            record_pass(self.dirs, self.store, &pass, self.scope)?;
+        }
+        Err(nothing_read)
+    }
+
+    /// A look at other sources must not replace what the hooks know.
+    fn serves_hooks(&self) -> bool {
+        let named = &self.scope.sources;
+        named.is_empty()
+            || library::sources(self.dirs, self.config).iter().all(|known| named.contains(&known.source()))
+    }
+
+    fn word_findings(&self, author: &mut dyn Author) -> Result<Vec<Problem>> {
+        let budget = Duration::from_secs(self.config.models.generative_seconds.into());
+        let findings = inbox::findings(self.store, self.config, Some(Status::Pending))?;
+        Ok(wording::word_findings(
+            &findings,
+            author,
+            budget,
+            self.cache,
+            self.report,
+            &mut |finding, text| {
+                // The user may have decided meanwhile, and then the wording is not needed.
+                if inbox::reword(self.store, &finding.id, &text, WordedBy::Model).is_ok() {
+                    (self.report)(Progress::Stored);
+                }
+            },
+        ))
+    }
+}
+
+/// When the latest working session will count as ended, if it is still going on.
+fn session_ends(library: &Library, now: Timestamp) -> Option<Timestamp> {
+    let newest = library.notes.iter().filter_map(|note| note.created).filter(|&time| time <= now).max();
+    newest.map(|time| time + SESSION_GAP + SignedDuration::from_mins(1)).filter(|&end| end > now)
 }
 
 /// Finishes or rolls back interrupted writes, and notices those that a source has lost since.
@@ -145,21 +211,4 @@ fn settle_writes(dirs: &Dirs, store: &Store) -> Result<Vec<Problem>> {
     let unsettled = apply::settle(store, dirs, true).err();
     let unsettled = unsettled.map(|error| Problem::new(ProblemKind::Notice, dirs.state().display(), error));
     Ok(apply::notice_lost_writes(store)?.into_iter().chain(unsettled).collect())
-}
-
-fn word_findings(
-    store: &Store,
-    config: &Config,
-    author: &mut dyn Author,
-    cache: &Cache,
-    report: Report,
-) -> Result<Vec<Problem>> {
-    let budget = Duration::from_secs(config.models.generative_seconds.into());
-    let findings = inbox::findings(store, config, Some(Status::Pending))?;
-    Ok(wording::word_findings(&findings, author, budget, cache, report, &mut |finding, text| {
-        // The user may have decided meanwhile, and then the wording is not needed.
-        if inbox::reword(store, &finding.id, &text, WordedBy::Model).is_ok() {
-            report(Progress::Stored);
-        }
-    }))
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use helix_bg_core::finding::{Draft, Key, Kind, Status};
 use helix_bg_core::hash;
-use helix_bg_core::note::NoteView;
+use helix_bg_core::note::{NoteView, Target};
+use helix_bg_core::phrase::count;
 use jiff::Timestamp;
 
 use crate::store::Stored;
@@ -12,46 +13,68 @@ use crate::store::Stored;
 /// Letters and digits that are not mistaken for each other.
 const ID_ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
 
-/// Returns the findings to save. `withdraws` says whether this pass would have raised a finding that still held.
-pub fn reconcile(
-    stored: &[Stored],
-    drafts: Vec<(Draft, Vec<NoteView>)>,
-    withdraws: impl Fn(&Stored) -> bool,
-    now: Timestamp,
-) -> Vec<Stored> {
-    let mut index: HashMap<Lead, Vec<usize>> = HashMap::new();
-    for (i, old) in stored.iter().enumerate() {
-        leads(&old.draft).into_iter().for_each(|lead| index.entry(lead).or_default().push(i));
-    }
-    let mut ids: HashSet<String> = stored.iter().map(|old| old.id.clone()).collect();
-    let (mut claimed, mut ranks, mut saved) = (HashSet::new(), HashMap::new(), Vec::new());
+/// The stored findings, indexed by what a draft must share with one.
+pub struct Earlier<'a> {
+    stored: &'a [Stored],
+    index: HashMap<Lead<'a>, Vec<usize>>,
+}
 
-    for (draft, notes) in drafts {
-        let rank = *ranks.entry(draft.kind).and_modify(|rank| *rank += 1).or_insert(0);
-        let near: BTreeSet<usize> =
-            leads(&draft).iter().filter_map(|lead| index.get(lead)).flatten().copied().collect();
-        let mut same: Vec<&Stored> = near.into_iter().map(|i| &stored[i]).collect();
-        same.retain(|old| is_same(old, &draft) && !claimed.contains(&old.id));
-        let decided = |old: &&Stored| matches!(old.status, Some(Status::Approved | Status::Dismissed));
-        if same.iter().copied().filter(decided).any(|old| !is_news(old, &draft)) {
-            continue;
+impl<'a> Earlier<'a> {
+    pub fn new(stored: &'a [Stored]) -> Self {
+        let mut index: HashMap<Lead, Vec<usize>> = HashMap::new();
+        for (i, old) in stored.iter().enumerate() {
+            leads(&old.draft).into_iter().for_each(|lead| index.entry(lead).or_default().push(i));
         }
-        // An approved finding stays in the history with its undo, so news of it is a finding of its own.
-        let heir = same.into_iter().filter(|old| old.status != Some(Status::Approved));
-        let heir = heir.max_by_key(|old| (old.is_undecided(), shared(old, &draft)));
-        let new = match heir {
-            Some(old) => inherit(old, draft, notes, now),
-            None => Stored::new(new_id(&draft, &mut ids), draft, notes, now),
-        };
-        let new = Stored { rank, ..new };
-        claimed.insert(new.id.clone());
-        if heir != Some(&new) {
-            saved.push(new);
-        }
+        Self { stored, index }
     }
-    let gone = stored.iter().filter(|old| old.is_undecided() && !claimed.contains(&old.id) && withdraws(old));
-    saved.extend(gone.map(|old| Stored { status: None, ..old.clone() }));
-    saved
+
+    /// Whether the user has decided on all that a draft says.
+    pub fn settles(&self, draft: &Draft) -> bool {
+        let is_decided = |old: &Stored| matches!(old.status, Some(Status::Approved | Status::Dismissed));
+        self.same_as(draft).into_iter().any(|old| is_decided(old) && !is_news(old, draft))
+    }
+
+    pub fn is_snoozed(&self, draft: &Draft, now: Timestamp) -> bool {
+        self.same_as(draft).into_iter().any(|old| old.snoozed_until > Some(now))
+    }
+
+    /// Returns the findings to save. `withdraws` says whether this pass would have raised a finding that still held.
+    pub fn reconcile(
+        &self,
+        drafts: Vec<(Draft, Vec<NoteView>)>,
+        withdraws: impl Fn(&Stored) -> bool,
+        now: Timestamp,
+    ) -> Vec<Stored> {
+        let mut ids: HashSet<String> = self.stored.iter().map(|old| old.id.clone()).collect();
+        let (mut claimed, mut ranks, mut saved) = (HashSet::new(), HashMap::new(), Vec::new());
+        for (draft, notes) in drafts.into_iter().filter(|(draft, _)| !self.settles(draft)) {
+            let rank = *ranks.entry(draft.kind).and_modify(|rank| *rank += 1).or_insert(0);
+            // An approved finding stays in the history with its undo, so news of it is a finding of its own.
+            let may_inherit =
+                |old: &&Stored| old.status != Some(Status::Approved) && !claimed.contains(&old.id);
+            let heirs = self.same_as(&draft).into_iter().filter(may_inherit);
+            let heir = heirs.max_by_key(|old| (old.is_undecided(), shared(old, &draft)));
+            let new = match heir {
+                Some(old) => inherit(old, draft, notes, now),
+                None => Stored::new(new_id(&draft, &mut ids), draft, notes, now),
+            };
+            let new = Stored { rank, ..new };
+            claimed.insert(new.id.clone());
+            if heir != Some(&new) {
+                saved.push(new);
+            }
+        }
+        let is_gone = |old: &&Stored| old.is_undecided() && !claimed.contains(&old.id) && withdraws(old);
+        saved.extend(self.stored.iter().filter(is_gone).map(|old| Stored { status: None, ..old.clone() }));
+        saved
+    }
+
+    fn same_as(&self, draft: &Draft) -> Vec<&'a Stored> {
+        let index: &HashMap<Lead, Vec<usize>> = &self.index;
+        let near: BTreeSet<usize> =
+            leads(draft).iter().filter_map(|lead| index.get(lead)).flatten().copied().collect();
+        near.into_iter().map(|i| &self.stored[i]).filter(|old| is_same(old, draft)).collect()
+    }
 }
 
 pub fn new_id(draft: &Draft, taken: &mut HashSet<String>) -> String {
@@ -100,9 +123,19 @@ fn is_same(old: &Stored, draft: &Draft) -> bool {
 fn is_news(old: &Stored, draft: &Draft) -> bool {
     let (was, is, shared) = (old.draft.notes.len(), draft.notes.len(), shared(old, draft));
     let doubled = is >= 2 * was.max(1);
-    // After a mend, other notes with the fault are a new case of it. So is a new secret in a redacted note.
-    let recurs = (is > 0 && shared == 0) || (draft.urgent && versions(draft) != versions(&old.draft));
-    doubled || (old.status == Some(Status::Approved) && recurs)
+    let has_changed = versions(draft) != versions(&old.draft);
+    if old.status != Some(Status::Approved) {
+        // A dismissal is of the marked words, and hides no later contradiction between the same notes.
+        return doubled || (draft.urgent && has_changed && draft.marks != old.draft.marks);
+    }
+    // The mend was discarded, as by git, or it left part of the note to be mended.
+    let is_unmended = |target: &Target| {
+        let is_as_before =
+            old.draft.notes.iter().any(|it| (&it.note, &it.version) == (&target.note, &target.version));
+        old.mended.contains(&target.note) && (is_as_before || draft.kind == Kind::Decay)
+    };
+    // Other notes with the fault are a new case of it. So is a new secret in a redacted note.
+    doubled || (is > 0 && shared == 0) || (draft.urgent && has_changed) || draft.notes.iter().any(is_unmended)
 }
 
 fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> Stored {
@@ -112,11 +145,13 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
     }
     match old.status {
         Some(Status::Dismissed) => {
-            let (was, is) =
-                (helix_bg_core::phrase::count(old.draft.notes.len(), "note"), new.draft.notes.len());
+            let (was, is) = (old.draft.notes.len(), new.draft.notes.len());
             new.decide(Status::Pending, now);
             new.raised = now;
-            new.reopened = Some(format!("You dismissed this when it had {was}. It now has {is}."));
+            new.reopened = Some(match is > was {
+                true => format!("You dismissed this when it had {}. It now has {is}.", count(was, "note")),
+                false => "You dismissed this when the notes said something else.".to_owned(),
+            });
         }
         None => {
             new.status = Some(if old.snoozed_until.is_some() { Status::Snoozed } else { Status::Pending })
@@ -129,6 +164,15 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn reconcile(
+        stored: &[Stored],
+        drafts: Vec<(Draft, Vec<NoteView>)>,
+        withdraws: fn(&Stored) -> bool,
+        now: Timestamp,
+    ) -> Vec<Stored> {
+        Earlier::new(stored).reconcile(drafts, withdraws, now)
+    }
 
     fn cluster(members: &[usize]) -> Vec<(Draft, Vec<NoteView>)> {
         let notes = helix_bg_fixture::notes(&"a/b  2026-03-01  A note.\n".repeat(9));
@@ -178,6 +222,25 @@ mod tests {
         assert_eq!(raised(again.clone()), 0);
         again[0].0.notes[0].version = "edited".into();
         assert_eq!(raised(again), 1);
+    }
+
+    #[test]
+    fn a_discarded_mend_is_raised_again_but_not_a_note_that_was_left_out() {
+        let (mut old, _) = after(Status::Approved, &[0, 1, 2], &[0]);
+        old.mended = vec!["0".into()];
+        let stored = [old];
+        assert!(!Earlier::new(&stored).settles(&cluster(&[0, 1, 2])[0].0));
+        assert!(Earlier::new(&stored).settles(&cluster(&[1, 2])[0].0));
+    }
+
+    #[test]
+    fn a_dismissed_contradiction_hides_no_other_between_its_notes() {
+        let (old, _) = after(Status::Dismissed, &[0, 1], &[0, 1]);
+        let (stored, mut later) = ([old], Draft { urgent: true, ..cluster(&[0, 1]).remove(0).0 });
+        later.notes[0].version = "edited".into();
+        assert!(Earlier::new(&stored).settles(&later));
+        later.marks.push(helix_bg_core::finding::Mark { note: "0".into(), text: "Another claim.".into() });
+        assert!(!Earlier::new(&stored).settles(&later));
     }
 
     #[test]

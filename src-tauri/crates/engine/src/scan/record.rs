@@ -1,13 +1,19 @@
 //! What is kept of the last pass.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::source::Source;
+use helix_bg_core::source::{Source, file_stamp};
 
+use super::inputs;
 use crate::library;
 use crate::store::{Store, Stored};
 use crate::views::{Pass, Scope, SourceView};
+
+/// The stamp of the configuration whose sources were last compared with the findings.
+const SETTINGS: &str = "settings";
 
 pub fn last_pass(store: &Store) -> Result<Option<Pass>> {
     store.memo("last-pass")
@@ -20,18 +26,32 @@ pub fn record_pass(dirs: &Dirs, store: &Store, pass: &Pass, scope: &Scope) -> Re
     store.set_memo("last-pass", pass)
 }
 
-/// Findings go with a source that the user has taken out of the settings, but not with one that has vanished.
+/// Withdraws the findings of a source at once when the user has taken it out of the settings.
+pub fn follow_settings(dirs: &Dirs, store: &Store) -> Result<()> {
+    match store.memo::<String>(SETTINGS)? {
+        Some(seen) if seen != file_stamp(&dirs.config()) => withdraw_from_dropped_sources(dirs, store),
+        _ => Ok(()),
+    }
+}
+
+/// A source that has only vanished keeps its findings, as it may be on a disk that comes back.
 fn withdraw_from_dropped_sources(dirs: &Dirs, store: &Store) -> Result<()> {
-    let current: Vec<Source> =
-        library::sources(dirs, &Config::load(&dirs.config())?).iter().map(SourceView::source).collect();
-    let mut dropped: Vec<Source> = store.memo("sources")?.unwrap_or_default();
-    dropped.retain(|source| !current.contains(source) && source.file().exists());
+    let settings = file_stamp(&dirs.config());
+    let was_edited = store.memo::<String>(SETTINGS)?.is_some_and(|seen| seen != settings);
+    let current = library::sources(dirs, &Config::load(&dirs.config())?);
+    let current: BTreeSet<Source> = current.iter().map(SourceView::source).collect();
+    let mut dropped: BTreeSet<Source> = store.memo("sources")?.unwrap_or_default();
+    dropped.retain(|source| !current.contains(source) && (was_edited || source.file().exists()));
     store.transaction(|| {
-        for finding in store.undecided_findings()? {
-            if finding.draft.sources().any(|source| dropped.contains(source)) {
-                store.save_finding(&Stored { status: None, ..finding })?;
+        if !dropped.is_empty() {
+            inputs::reset(store)?;
+            for finding in store.undecided_findings()? {
+                if finding.draft.sources().any(|source| dropped.contains(source)) {
+                    store.save_finding(&Stored { status: None, ..finding })?;
+                }
             }
         }
+        store.set_memo(SETTINGS, &settings)?;
         store.set_memo("sources", &current)
     })
 }

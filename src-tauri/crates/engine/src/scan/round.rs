@@ -5,54 +5,42 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use helix_bg_code::CodeFacts;
-use helix_bg_core::config::Config;
-use helix_bg_core::dirs::Dirs;
 use helix_bg_core::problem::{Problem, ProblemKind};
-use helix_bg_core::progress::{Progress, Report};
+use helix_bg_core::progress::Progress;
 use helix_bg_insight::answers::Answers;
 use helix_bg_insight::corpus::Corpus;
 use helix_bg_insight::detect::{self, DETECTORS, Detector, Needs};
 use helix_bg_insight::similarity::Similarity;
 use jiff::Timestamp;
 
+use super::Scan;
 use super::commit::{self, Outcome};
 use super::oracle::CachedOracle;
 use crate::library::Library;
-use crate::store::Store;
-use crate::views::Scope;
 
 pub struct Round<'a> {
-    dirs: &'a Dirs,
-    store: &'a Store,
+    scan: &'a Scan<'a>,
     library: &'a Library,
     detectors: Vec<&'static Detector>,
     private: BTreeSet<String>,
     pub now: Timestamp,
-    report: Report<'a>,
+    /// The last decision that was made before the notes were read.
+    last_decision: i64,
     pub problems: Vec<Problem>,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(
-        dirs: &'a Dirs,
-        store: &'a Store,
-        library: &'a Library,
-        config: &Config,
-        scope: &Scope,
-        report: Report<'a>,
-    ) -> Self {
+    pub(super) fn new(scan: &'a Scan<'a>, library: &'a Library, last_decision: i64) -> Self {
+        let Scan { config, scope, .. } = scan;
         let wanted = |detector: &&Detector| match scope.kinds.is_empty() {
             true => !config.findings.disabled.contains(&detector.kind),
             false => scope.kinds.contains(&detector.kind),
         };
-        let private = library
-            .notes
-            .iter()
-            .filter_map(|note| note.project.as_ref())
-            .filter(|name| config.is_private(name))
-            .cloned();
-        let (detectors, private) = (DETECTORS.iter().filter(wanted).collect(), private.collect());
-        Self { dirs, store, library, detectors, private, now: Timestamp::now(), report, problems: Vec::new() }
+        let read = library.notes.iter().filter_map(|note| note.project.as_ref());
+        let projects: BTreeSet<&String> = read.chain(config.projects.keys()).collect();
+        let private = projects.into_iter().filter(|project| config.is_private(project)).cloned().collect();
+        let detectors = DETECTORS.iter().filter(wanted).collect();
+        Self { scan, library, detectors, private, now: Timestamp::now(), last_decision, problems: Vec::new() }
     }
 
     pub fn wants(&self, needs: Needs) -> bool {
@@ -68,7 +56,8 @@ impl<'a> Round<'a> {
         oracle: &CachedOracle,
         last: bool,
     ) -> Result<()> {
-        let session_ended = self.dirs.session_end_mark().metadata().and_then(|mark| mark.modified()).ok();
+        let session_ended =
+            self.scan.dirs.session_end_mark().metadata().and_then(|mark| mark.modified()).ok();
         let corpus = Corpus {
             notes: &self.library.notes,
             similarity,
@@ -78,11 +67,16 @@ impl<'a> Round<'a> {
             now: self.now,
             session_ended: session_ended.and_then(|time| time.try_into().ok()),
             oracle,
-            answers: &Answers::new(self.store.answers()?),
+            answers: &Answers::new(self.scan.store.answers()?),
         };
-        let mut outcome = Outcome { unchecked: code.unchecked.clone(), ..Outcome::default() };
+        let mut outcome = Outcome {
+            unchecked: code.unchecked.clone(),
+            last_decision: self.last_decision,
+            ..Outcome::default()
+        };
         for detector in self.detectors.iter().filter(|detector| needs.contains(&detector.needs)) {
-            (self.report)(Progress::Detecting);
+            (self.scan.report)(Progress::Detecting);
+            oracle.renew_budget();
             let (kind, start) = (detector.kind.name(), std::time::Instant::now());
             let drafts = catch_unwind(AssertUnwindSafe(|| (detector.detect)(&corpus)));
             tracing::debug!("{kind} took {} ms", start.elapsed().as_millis());
@@ -103,11 +97,11 @@ impl<'a> Round<'a> {
         }
         if last {
             let looked_for: Vec<_> = self.detectors.iter().map(|detector| detector.kind).collect();
-            super::questions::ask(self.store, &corpus, &looked_for)?;
+            super::questions::ask(self.scan.store, &corpus, &looked_for)?;
         }
-        detect::narrow(&mut outcome.drafts, corpus.notes.len());
-        commit::commit(self.store, self.library, outcome, self.now)?;
-        (self.report)(Progress::Stored);
+        detect::drop_rivals(&mut outcome.drafts);
+        commit::commit(self.scan, self.library, outcome, self.now)?;
+        (self.scan.report)(Progress::Stored);
         Ok(())
     }
 }

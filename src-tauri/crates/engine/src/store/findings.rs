@@ -1,8 +1,10 @@
 //! Stored findings and the decisions on them.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use helix_bg_core::finding::{Draft, Kind, Status, WordedBy};
-use helix_bg_core::note::NoteView;
+use helix_bg_core::note::{NoteId, NoteView};
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
@@ -26,6 +28,8 @@ pub struct Stored {
     pub snoozed_until: Option<Timestamp>,
     pub reopened: Option<String>,
     pub notified: Option<Timestamp>,
+    /// The notes whose fault its approval took away.
+    pub mended: Vec<NoteId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +62,7 @@ impl Stored {
             snoozed_until,
             reopened,
             notified,
+            mended: Vec::new(),
         }
     }
 
@@ -72,6 +77,10 @@ impl Stored {
             Some(wording) if choice::reword(&mut draft, &wording.text).is_err() => self.draft.clone(),
             _ => draft,
         }
+    }
+
+    fn status_name(&self) -> Option<&'static str> {
+        STATUSES.iter().find(|(status, _)| *status == self.status).map(|(_, name)| *name)
     }
 
     pub fn decide(&mut self, status: Status, now: Timestamp) {
@@ -97,12 +106,11 @@ impl Store {
     }
 
     pub fn save_finding(&self, finding: &Stored) -> Result<()> {
-        let status = STATUSES.iter().find(|(status, _)| *status == finding.status).map(|(_, name)| name);
         let second = |time: Option<Timestamp>| time.map(Timestamp::as_second);
         let row = params![
             finding.id,
             finding.draft.kind.name(),
-            status,
+            finding.status_name(),
             to_json(&finding.draft)?,
             to_json(&finding.notes)?,
             finding.wording.as_ref().map(to_json).transpose()?,
@@ -112,20 +120,43 @@ impl Store {
             second(finding.snoozed_until),
             finding.reopened,
             second(finding.notified),
+            to_json(&finding.mended)?,
         ];
-        let upsert = "INSERT INTO findings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+        let upsert = "INSERT INTO findings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
             ON CONFLICT (id) DO UPDATE SET (status, draft, notes, wording, rank, raised, decided, snoozed_until,
-            reopened, notified) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
+            reopened, notified, mended) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)";
         self.run(|db| db.prepare_cached(upsert)?.execute(row).map(drop))
     }
 
-    /// Reads, changes and saves one finding with no other writer in between.
+    /// Reads, changes and saves one finding with no other writer in between. A decision joins the history.
     pub fn update_finding(&self, id: &str, change: impl FnOnce(&mut Stored) -> Result<()>) -> Result<()> {
         self.transaction(|| {
             let mut finding = self.finding(id)?;
+            let before = (finding.status, finding.snoozed_until);
             change(&mut finding)?;
+            if before != (finding.status, finding.snoozed_until) {
+                self.append_decision(&finding)?;
+            }
             self.save_finding(&finding)
         })
+    }
+
+    /// The number of the latest decision, or 0.
+    pub fn last_decision(&self) -> Result<i64> {
+        self.run(|db| db.query_row("SELECT coalesce(max(id), 0) FROM decisions", [], |row| row.get(0)))
+    }
+
+    /// The ids of the findings that were decided after the decision with this number.
+    pub fn decided_since(&self, decision: i64) -> Result<HashSet<String>> {
+        let select = "SELECT finding FROM decisions WHERE id > ?";
+        self.run(|db| db.prepare(select)?.query_map([decision], |row| row.get(0))?.collect())
+    }
+
+    fn append_decision(&self, finding: &Stored) -> Result<()> {
+        let notes: Vec<&NoteId> = finding.draft.notes.iter().map(|target| &target.note).collect();
+        let time = finding.decided.unwrap_or_else(Timestamp::now).as_second();
+        let row = params![finding.id, finding.draft.project, finding.status_name(), time, to_json(&notes)?];
+        self.run(|db| db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)", row).map(drop))
     }
 
     /// The user's decisions on each kind that has any.
@@ -161,5 +192,6 @@ fn read(row: &Row) -> rusqlite::Result<Stored> {
         snoozed_until: time(row, "snoozed_until")?,
         reopened: row.get("reopened")?,
         notified: time(row, "notified")?,
+        mended: json::<Option<_>>(row, "mended")?.unwrap_or_default(),
     })
 }

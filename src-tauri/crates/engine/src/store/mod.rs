@@ -1,9 +1,10 @@
-//! The state: note ids, findings, decisions and the journal of writes, in SQLite.
+//! The state: note ids and versions, findings, decisions and the journal of writes, in SQLite.
 
 mod findings;
 mod journal;
 mod notes;
 mod questions;
+mod versions;
 
 use std::fs::OpenOptions;
 use std::os::unix::fs::OpenOptionsExt;
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};
+pub use versions::NewVersion;
 
 use helix_bg_core::lock;
 
@@ -36,7 +38,10 @@ impl Store {
         // Closing any handle drops the process's SQLite locks, so only a new file is opened here.
         let _ = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path);
         let store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        store.run(|db| db.execute_batch("PRAGMA synchronous = FULL; PRAGMA cache_size = -512"))?;
+        // On macOS only `fullfsync` keeps a write's undo through a power cut.
+        store.run(|db| {
+            db.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -512")
+        })?;
         if store.version()? < MIGRATIONS.len() {
             // A change of journal mode does not wait for other connections by itself.
             lock::poll(PATIENCE, || store.db.execute_batch("PRAGMA journal_mode = WAL").is_ok());

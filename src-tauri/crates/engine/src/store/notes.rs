@@ -9,22 +9,22 @@ use super::{Store, time};
 use crate::identity::{self, Known, Traits};
 
 impl Store {
-    /// Gives the notes of one source their ids, and remembers them for next time.
-    pub fn identify(&self, source: &Source, notes: &mut [Note]) -> Result<()> {
+    /// Gives the notes of one source their ids, and remembers them for next time. `id` is the source's.
+    pub fn identify(&self, source: &Source, id: &str, notes: &mut [Note]) -> Result<()> {
         let source = source.path.to_string_lossy();
         // Mostly nothing has changed, and then no other process need be kept waiting.
-        if identity::assign(notes, &self.known(&source)?).is_empty() {
+        if identity::assign(notes, id, &self.known(&source)?).is_empty() {
             return Ok(());
         }
         self.transaction(|| {
-            let changed = identity::assign(notes, &self.known(&source)?);
+            let changed = identity::assign(notes, id, &self.known(&source)?);
             changed.iter().try_for_each(|known| self.remember(&source, known))
         })
     }
 
     fn known(&self, source: &str) -> Result<Vec<Known>> {
         self.run(|db| {
-            let mut select = db.prepare("SELECT * FROM notes WHERE +source = ? ORDER BY rowid")?;
+            let mut select = db.prepare_cached("SELECT * FROM notes WHERE source = ? ORDER BY rowid")?;
             let rows = select.query_map([source], |row| {
                 let sketch: Vec<u8> = row.get(6)?;
                 Ok(Known {

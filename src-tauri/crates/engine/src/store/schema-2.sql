@@ -1,3 +1,53 @@
+-- The history: `note_versions` and `decisions` only grow, until a secret is purged or a project forgotten.
+
+-- Which folder of this machine each source is. Its id names no path.
+CREATE TABLE sources (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL, -- JSON
+    path TEXT NOT NULL,
+    UNIQUE (path, kind)
+);
+
+CREATE TABLE note_versions (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL REFERENCES sources (id),
+    note TEXT NOT NULL,
+    project TEXT,
+    -- when a pass first saw it
+    time INTEGER NOT NULL,
+    -- changes with the note, and is NULL, as `content` is, once the note has gone
+    stamp TEXT,
+    content TEXT -- JSON, masked, with its path from the source's folder
+);
+
+CREATE INDEX versions_by_note ON note_versions (source, note, id, stamp);
+
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY,
+    finding TEXT NOT NULL,
+    project TEXT,
+    -- what the finding became: pending after an undo
+    status TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    notes TEXT NOT NULL -- JSON: the ids of the cited notes
+);
+
+-- Version 1 kept every write, but only the last dismissal or snooze of each finding.
+INSERT INTO decisions (finding, project, status, time, notes)
+SELECT findings.id, draft ->> 'project', made.status, made.time,
+    (SELECT json_group_array(value ->> 'note') FROM json_each(draft, '$.notes'))
+FROM (
+    SELECT finding, iif(is_undo, 'pending', 'approved') AS status, time, id AS turn FROM operations WHERE state = 'done'
+    UNION ALL
+    SELECT id, status, coalesce(decided, raised), NULL FROM findings WHERE status IN ('dismissed', 'snoozed')
+) AS made JOIN findings ON findings.id = made.finding
+ORDER BY made.time, made.turn NULLS LAST;
+
+-- JSON: the ids of the notes whose fault its approval took away
+ALTER TABLE findings ADD COLUMN mended TEXT;
+
+CREATE INDEX notes_by_source ON notes (source);
+
 -- What waits for a judge. A question is in both tables or in neither.
 CREATE TABLE questions (
     id TEXT PRIMARY KEY,

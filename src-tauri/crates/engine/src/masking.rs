@@ -1,0 +1,79 @@
+//! Masks a whole draft, so that no detector can repeat a secret by quoting it.
+
+use anyhow::Result;
+use helix_bg_core::finding::{Draft, Edit, Key, Revision};
+use helix_bg_core::secrets::Masked;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// Only what says where to write, and what to find there, stays exact. That is never shown.
+pub fn draft(mut draft: Draft) -> Result<Draft> {
+    let (Key::Natural(key) | Key::Cluster(key)) = &mut draft.key;
+    [key, &mut draft.title, &mut draft.summary].into_iter().for_each(mask);
+    (draft.marks, draft.evidence) = (whole(&draft.marks)?, whole(&draft.evidence)?);
+    draft.detail.values_mut().for_each(|value| each_text(value, &mask));
+    for action in &mut draft.actions {
+        mask(&mut action.label);
+        action.field = whole(&action.field)?;
+        action.edits.iter_mut().flat_map(written).for_each(mask);
+    }
+    Ok(draft)
+}
+
+pub fn each_text(value: &mut Value, change: &impl Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, change)),
+        _ => {}
+    }
+}
+
+/// The texts that an edit would write.
+fn written(edit: &mut Edit) -> Vec<&mut String> {
+    match edit {
+        Edit::Add { entry } => {
+            [&mut entry.topic, &mut entry.text].into_iter().chain(&mut entry.tags).collect()
+        }
+        Edit::Move { topic, .. } => vec![topic],
+        Edit::Retire { .. } => Vec::new(),
+        Edit::Revise { revisions, .. } => (revisions.iter_mut())
+            .flat_map(|revision| match revision {
+                Revision::Replace { with: text, .. }
+                | Revision::Prepend { line: text }
+                | Revision::Cite { new: text, .. }
+                | Revision::Tag { tag: text } => vec![text],
+                Revision::Link { topic, title, .. } => vec![topic, title],
+            })
+            .collect(),
+    }
+}
+
+fn whole<T: Serialize + DeserializeOwned>(shown: &T) -> Result<T> {
+    let mut value = serde_json::to_value(shown)?;
+    each_text(&mut value, &mask);
+    Ok(serde_json::from_value(value)?)
+}
+
+fn mask(text: &mut String) {
+    *text = Masked::new(text).into();
+}
+
+#[cfg(test)]
+mod tests {
+    use helix_bg_core::finding::{Action, Entry, Kind};
+
+    use super::*;
+
+    #[test]
+    fn no_name_of_a_detail_lets_a_secret_through() {
+        let (notes, token) = (helix_bg_fixture::notes("a  2026-03-01  One."), helix_bg_fixture::random(36));
+        let secret = format!("gh{}_{token}", 'p');
+        let raw = Draft::new(Kind::Gap, Key::Natural(secret.clone()), &secret, 0.5, &[&notes[0]])
+            .with(&serde_json::json!({"old": secret, "source": [secret]}))
+            .mark(&notes[0], &secret)
+            .action(Action::record(&secret, [Entry::beside(&notes[0], &secret)]));
+        assert!(!format!("{:?}", draft(raw).unwrap()).contains(&token));
+    }
+}
