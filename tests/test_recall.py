@@ -1,7 +1,9 @@
 """`recall` and the MCP server, with the real embedding model and the official MCP client."""
 
 import asyncio
+import json
 import re
+import subprocess
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -144,7 +146,7 @@ def test_the_server_outlives_having_no_notes_and_ends_with_its_input(bg):
     assert bg.run("mcp") == ""
 
 
-def test_the_note_that_loses_a_contradiction_is_superseded_whichever_it_is(bg):
+def test_a_note_is_superseded_only_once_the_user_agrees(bg):
     bg.kb(
         Note("kiln/net", "The upload timeout is 30 seconds.", "2026-01-10T09:00"),
         Note("kiln/net", "The upload timeout is 90 seconds.", "2026-03-10T09:00"),
@@ -155,9 +157,9 @@ def test_the_note_that_loses_a_contradiction_is_superseded_whichever_it_is(bg):
         notes = bg.json("recall", "is the upload timeout 30 or 90 seconds?")["notes"]
         return [(note["text"][-11:-9], [w["reason"] for w in note["warnings"]]) for note in notes]
 
-    assert served() == [("90", ["disputed"]), ("30", ["superseded"])]
-    bg.run("approve", finding["id"], "--action", "3")
-    assert served() == [("30", []), ("90", ["superseded"])]
+    assert served() == [("90", ["disputed"]), ("30", ["disputed"])]
+    bg.run("approve", finding["id"], "--action", len(finding["actions"]))
+    assert [note for note in served() if note[1]] == [("30", ["superseded"])]
 
 
 def test_the_server_takes_up_vectors_from_a_pass_that_it_did_not_see(bg):
@@ -171,3 +173,28 @@ def test_the_server_takes_up_vectors_from_a_pass_that_it_did_not_see(bg):
         assert "five times" in await call("recall", query=RETRY_QUESTION)
 
     converse(bg, talk)
+
+
+def test_a_warning_names_its_line_and_the_other_lines_still_answer(bg):
+    repo = bg.home / "code/kiln"
+    rules = "# Style\n\n- Indent source files with tabs.\n- Call `sync_all()` at night.\n"
+    commit(repo, "2026-01-05T09:00", {"a.rs": "pub fn sync_all() {}\n", "style.md": rules})
+    commit(repo, "2026-03-01T09:00", {"a.rs": "fn main() {}\n"})
+    bg.find("decay", "--notes", repo)
+    assert bg.json("recall", "do we indent with tabs?", "--notes", repo)["verdict"] == "know"
+    answer = bg.json("recall", "sync_all", "--notes", repo)
+    [warning] = answer["notes"][0]["warnings"]
+    assert (answer["verdict"], warning["line"]) == ("miss", 4)
+    assert warning["statement"] == "Call `sync_all()` at night."
+
+
+def test_a_call_with_half_an_emoji_is_answered(bg):
+    bg.kb(*NOTES)
+    server = bg.start("mcp", stdin=subprocess.PIPE)
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    call = {"name": "recall", "arguments": {"query": "uploads \ud83d"}}
+    for number, (method, params) in enumerate([("initialize", hello), ("tools/call", call)]):
+        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+        print(json.dumps(message), file=server.stdin, flush=True)
+        reply = server.stdout.readline()
+    assert "five times" in reply

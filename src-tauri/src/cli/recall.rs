@@ -2,13 +2,13 @@
 
 use std::process::ExitCode;
 
-use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
+use helix_bg_engine::recall::{DEFAULT_TOKENS, Query};
 use serde_json::json;
 
 use super::progress::Bar;
 use super::sources::SourceFlags;
 use super::{Context, output};
-use crate::agent::search;
+use crate::agent::update_search;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,18 +30,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let api = context.api()?;
-    let (mut embedder, missing) = search::embedder(&api)?;
-    let allowance = if args.ids { 0 } else { usize::MAX };
+    let mut search = api.search(args.sources.scope()?, if args.ids { 0 } else { usize::MAX });
     let bar = Bar::start();
-    let (index, problems) =
-        search::index(&api, &args.sources.scope()?, embedder.as_deref_mut(), allowance, &|step| {
-            bar.show(&step)
-        })?;
+    update_search(&api, &mut search, &|step| bar.show(&step))?;
     drop(bar);
-    missing.iter().chain(&problems).for_each(output::message);
-    let (text, findings) = (args.query.join(" "), api.findings(None)?);
+    search.problems.iter().for_each(output::message);
+    let text = args.query.join(" ");
     if args.ids {
-        let ids = index.list(&text, embedder.as_deref_mut(), &findings);
+        let ids = search.list(&text);
         if context.json {
             output::print_json(&json!({"ids": ids}))?;
         } else {
@@ -50,7 +46,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let query = Query { text: &text, project: args.project.as_deref(), tokens: args.tokens };
-    let answer = index.recall(&query, embedder.as_deref_mut(), &findings, &mut Delivered::default());
+    let answer = search.recall(&query);
     if context.json {
         output::print_json(&answer)?;
     } else {

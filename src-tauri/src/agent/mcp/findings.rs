@@ -17,13 +17,10 @@ const MOST_HUNK_LINES: usize = 30;
 
 pub fn list(api: &Api, project: Option<&str>, kind: Option<&str>, limit: Option<u32>) -> Result<String> {
     let kind: Option<Kind> = kind.map(str::parse).transpose().map_err(|kinds: String| anyhow!(kinds))?;
-    let is_in = |finding: &Finding, wanted: &str| {
-        let mut projects = finding.notes.iter().map(|note| &note.project).chain([&finding.project]).flatten();
-        projects.any(|project| project.eq_ignore_ascii_case(wanted))
-    };
     let mut findings = api.inbox()?;
-    findings
-        .retain(|f| kind.is_none_or(|kind| f.kind == kind) && project.is_none_or(|wanted| is_in(f, wanted)));
+    findings.retain(|f| {
+        kind.is_none_or(|kind| f.kind == kind) && project.is_none_or(|wanted| is_in_project(f, wanted))
+    });
     if findings.is_empty() {
         return Ok("No findings are pending.".to_owned());
     }
@@ -32,10 +29,16 @@ pub fn list(api: &Api, project: Option<&str>, kind: Option<&str>, limit: Option<
     Ok(lines.join("\n"))
 }
 
+/// A finding across projects is in each of them.
+pub fn is_in_project(finding: &Finding, name: &str) -> bool {
+    let mut projects = finding.notes.iter().map(|note| &note.project).chain([&finding.project]).flatten();
+    projects.any(|project| project.to_lowercase() == name.to_lowercase())
+}
+
 pub fn explain(memory: &mut Memory, id: &str) -> Result<String> {
     let finding = memory.api.finding(id)?;
     let status = match finding.status {
-        Status::Pending => "It waits for the user's decision.",
+        Status::Pending => "It waits for the user's decision, and may be wrong.",
         Status::Snoozed => "The user has put it off.",
         Status::Approved => "The user has approved it.",
         Status::Dismissed => "The user has dismissed it.",
@@ -44,7 +47,8 @@ pub fn explain(memory: &mut Memory, id: &str) -> Result<String> {
     lines.extend(evidence(&finding.evidence));
 
     let ids: Vec<NoteId> = finding.notes.iter().take(MOST_NOTES).map(|note| note.id.clone()).collect();
-    let notes = memory.serve(&ids)?.into_iter().map(|note| memory.delivered.abridge(note)).collect();
+    let (_, search) = memory.current()?;
+    let notes = search.serve(&ids).into_iter().map(|note| search.delivered.abridge(note)).collect();
     let is_marked = |piece: &str| {
         let piece = piece.trim();
         !piece.is_empty()
@@ -55,7 +59,7 @@ pub fn explain(memory: &mut Memory, id: &str) -> Result<String> {
         lines.push(format!("It cites {}, {} of them here:", count(finding.notes.len(), "note"), notes.len()));
     }
     for note in &notes {
-        memory.delivered.record(note);
+        search.delivered.record(note);
         lines.push(note.render());
     }
 

@@ -1,6 +1,7 @@
 //! The MCP server. No tool decides on a finding or writes to a source: only the user can.
 
 mod findings;
+mod input;
 mod memory;
 mod proposal;
 
@@ -9,13 +10,14 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use helix_bg_engine::api::Scope;
 use helix_bg_engine::dirs::Dirs;
-use helix_bg_engine::recall::{DEFAULT_TOKENS, Query};
+use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::model::{Implementation, MetaObject, ServerCapabilities, ServerConfig};
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
+pub use findings::is_in_project;
 use memory::Memory;
 
 const INSTRUCTIONS: &str = "helix-bg searches this user's notes from earlier sessions and knows which have gone \
@@ -27,7 +29,7 @@ pub fn serve(dirs: &Dirs, scope: Scope) -> Result<()> {
     let server = Server { dirs: dirs.clone(), scope, memory: Mutex::new(None) };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((input::mended(), tokio::io::stdout())).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             running => drop(running?.waiting().await?),
         }
@@ -98,18 +100,26 @@ type Reply = Result<String, String>;
 #[tool_router]
 impl Server {
     /// Search the user's notes by words and meaning. Answers "know" with quoted notes, or "miss" with the reason.
-    /// A stale or superseded note comes with a warning that gives the new name or the newer note.
-    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    /// A stale or superseded line comes with a warning that gives the new name or the newer note.
+    #[tool(meta = always_loaded(), annotations(read_only_hint = true, open_world_hint = false))]
     fn recall(&self, Parameters(args): Parameters<RecallArgs>) -> Reply {
         let tokens = args.tokens.map_or(DEFAULT_TOKENS, |tokens| tokens as usize);
         let query = Query { text: &args.query, project: given(&args.project), tokens };
-        self.with_memory(|memory| memory.recall(&query, args.repeat))
+        self.with_memory(|memory| {
+            let (_, search) = memory.current()?;
+            if args.repeat {
+                search.delivered = Delivered::default();
+            }
+            Ok(search.recall(&query).to_string())
+        })
     }
 
-    /// A project's state in at most 400 tokens: its topics, what has changed, and which notes not to trust.
+    /// A project's state in at most 400 tokens: its topics, what has changed, and which lines no longer hold.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn brief(&self, Parameters(args): Parameters<BriefArgs>) -> Reply {
-        self.with_memory(|memory| memory.brief(given(&args.project)))
+        self.with_memory(|memory| {
+            memory.current().and_then(|(api, search)| api.brief(search, given(&args.project)))
+        })
     }
 
     /// List what helix-bg has found wrong or missing in the notes and the user has yet to decide on, best first.
@@ -163,6 +173,11 @@ impl Server {
         helix_bg_engine::recall::mark(&self.dirs.activity_mark());
         reply.map_err(|error| format!("{error:#}"))
     }
+}
+
+/// Claude Code otherwise hides a tool until the model searches for it.
+fn always_loaded() -> MetaObject {
+    MetaObject([("anthropic/alwaysLoad".to_owned(), true.into())].into_iter().collect())
 }
 
 /// Models often send an empty string for an argument that they mean to leave out.

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_engine::api::{Api, Status, WordedBy};
+use helix_bg_engine::api::{Api, Search, Status, WordedBy};
 use helix_bg_engine::finding::{Action, Draft, Entry, Evidence, Key, Kind};
 use helix_bg_engine::recall::quote::is_hidden;
 use helix_bg_engine::source::{Source, SourceKind};
 use helix_bg_engine::{hash, text};
+use regex::Regex;
 
 use super::memory::Memory;
 
@@ -18,6 +19,14 @@ const LONGEST_TOPIC_BYTES: usize = 120;
 /// Not measured: high enough to be seen among the detectors' findings, and below what sends a notification.
 const PRECISION: f32 = 0.7;
 
+/// What is drawn as nothing. Emoji and some scripts need a joiner or a selector, but only one or two, and only
+/// after a letter of their own or a keycap's digit.
+static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
+    let joiner = r"[\u200c\u200d\ufe0e\ufe0f]";
+    let pattern = format!(r"[\p{{DI}}--{joiner}]|{joiner}{{3}}|(?:^|[[:ascii:]--[0-9#*]]){joiner}");
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
 pub fn propose(
     memory: &mut Memory,
     text: &str,
@@ -25,17 +34,18 @@ pub fn propose(
     topic: Option<&str>,
 ) -> Result<String> {
     let text = checked(text)?;
-    let project = memory.project(project)?;
-    let source = Arc::new(home(memory, &project)?);
+    let (api, search) = memory.current()?;
+    let project = api.project(search, project)?;
+    let source = Arc::new(home(api, search, &project)?);
     let mut entry = Entry::insight(&source, text.as_str());
     entry.topic = full_topic(project.as_deref(), topic)?.unwrap_or(entry.topic);
     let key = Key::Natural(hash::hex([project.as_deref().unwrap_or_default(), &text]));
-    let place = format!("It would go to {} in {}.", entry.topic, memory.api.dirs.abbreviate(&source.path));
+    let place = format!("It would go to {} in {}.", entry.topic, api.dirs.abbreviate(&source.path));
     let draft = Draft::new(Kind::Proposal, key, text::headline(&text, 100), PRECISION, &[])
         .summary("Your agent proposes this note. helix-bg has not checked that it is true.")
         .evidence(Evidence::List { facts: vec![place] })
         .action(Action::record("Add the note", [entry]));
-    let finding = memory.api.propose(Draft { project, ..draft })?;
+    let finding = api.propose(Draft { project, ..draft })?;
     Ok(match finding.status {
         Status::Approved => format!("The user has already approved this note, as finding {}.", finding.id),
         Status::Dismissed => {
@@ -61,17 +71,17 @@ fn checked(text: &str) -> Result<String> {
         "The text is longer than the limit of {LONGEST_TEXT} characters."
     );
     // The user approves what they can read, so nothing may be hidden in it.
-    ensure!(!text.contains(is_hidden), "The text holds invisible characters.");
+    ensure!(!text.contains(is_hidden) && !INVISIBLE.is_match(&text), "The text holds invisible characters.");
     Ok(text)
 }
 
 /// The writable source with most of the project's notes. A repository's own files are the last resort.
-fn home(memory: &mut Memory, project: &Option<String>) -> Result<Source> {
-    let views = memory.api.sources()?;
-    let mut sources = memory.sources()?;
+fn home(api: &Api, search: &Search, project: &Option<String>) -> Result<Source> {
+    let views = api.sources()?;
+    let mut sources = api.searched_sources(search)?;
     sources.retain(|source| !views.iter().any(|view| view.read_only && view.path == source.path));
     let mut sizes: BTreeMap<&Source, usize> = BTreeMap::new();
-    for note in memory.index()?.notes().iter().filter(|note| note.project == *project) {
+    for note in search.notes().iter().filter(|note| note.project == *project) {
         *sizes.entry(&note.source).or_default() += 1;
     }
     let size = |source: &Source| sizes.get(source).copied().unwrap_or(0);
@@ -101,4 +111,19 @@ fn full_topic(project: Option<&str>, topic: Option<&str>) -> Result<Option<Strin
         "The topic is longer than the limit of {LONGEST_TOPIC_BYTES} bytes."
     );
     Ok(Some(topic).filter(|topic| !topic.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invisible_characters_are_refused_and_emoji_are_not() {
+        for hidden in ["\u{200b}", "\u{2060}", "\u{e0100}", "\u{ad}", "\u{3164}", "\u{200d}", "\u{202e}"] {
+            assert!(checked(&format!("Use{hidden} tabs.")).is_err(), "{hidden:?}");
+        }
+        for text in ["⚠\u{fe0f} Use tabs.", "👩\u{200d}💻 1\u{fe0f}\u{20e3}", "می\u{200c}شود"] {
+            assert_eq!(checked(text).unwrap(), text);
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod format_tests;
 mod history;
 mod notes;
 mod questions;
+mod recall;
 mod sources;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
@@ -14,6 +15,7 @@ pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
 pub use crate::library::Library;
 pub use crate::views::*;
 pub use questions::{Answered, Queue};
+pub use recall::Search;
 
 use anyhow::Result;
 use helix_bg_core::cache::Cache;

@@ -29,7 +29,7 @@ pub enum Verdict {
 #[serde(rename_all = "kebab-case")]
 pub enum Miss {
     NothingRelevant,
-    /// Every note that matches is stale or superseded.
+    /// Every line that matches is stale or superseded.
     OnlyStale,
 }
 

@@ -1,20 +1,22 @@
 //! Searches every source by words and meaning, and would rather miss than guess.
 
+use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::finding::Finding;
 use helix_bg_core::model::Embedder;
 use helix_bg_core::note::{Note, NoteId, NoteView, Origin};
-use helix_bg_core::secrets;
+use helix_bg_core::secrets::Masked;
 use helix_bg_insight::similarity::Vectors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{self, Answer, Delivered, Found, Miss, Verdict};
 use super::card::Card;
-use super::freshness::{self, Doubt};
+use super::freshness::{self, Doubt, Warning};
 use super::glossary::{self, Synonyms};
-use super::lexicon;
+use super::keywords;
 use super::quote::{self, BYTES_PER_TOKEN, Served};
-use super::rank::Ranker;
+use super::rank::{Hit, Ranker};
+use super::statement::is_bare;
 
 pub const DEFAULT_TOKENS: usize = 1200;
 const MOST_NOTES: usize = 5;
@@ -40,11 +42,15 @@ pub struct Query<'a> {
 impl Index {
     /// `vectors` are those of `notes`, which include the insights. Any may be missing.
     pub fn new(notes: Vec<Note>, vectors: Vectors, dirs: &Dirs) -> Self {
+        Self::cached(notes, vectors, dirs, &Cache::in_memory())
+    }
+
+    pub(crate) fn cached(notes: Vec<Note>, vectors: Vectors, dirs: &Dirs, cache: &Cache) -> Self {
         let insights = notes.iter().filter(|note| note.origin == Origin::Insight);
         Self {
             positions: notes.iter().enumerate().map(|(position, note)| (note.id.clone(), position)).collect(),
             glossary: insights.filter_map(glossary::entry).collect(),
-            ranker: Ranker::new(&notes, vectors),
+            ranker: Ranker::new(&notes, vectors, cache),
             notes,
             dirs: dirs.clone(),
         }
@@ -67,42 +73,35 @@ impl Index {
         delivered: &mut Delivered,
     ) -> Answer {
         let wordings = self.wordings(query.text, findings);
-        let is_wanted = |note: &Note| {
-            query
-                .project
-                .zip(note.project.as_deref())
-                .is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
+        let terms: Vec<_> = wordings.iter().flat_map(|wording| keywords::terms(wording)).collect();
+        let weigh = |piece: &str| {
+            let shared = keywords::terms(piece).into_iter().filter(|term| terms.contains(term));
+            shared.map(|term| self.ranker.rarity(term)).sum()
         };
-        let mut hits = self.ranker.hits(&wordings, embedder);
-        hits.retain(|hit| is_wanted(&self.notes[hit.note]));
-        self.ranker.keep_answers(&mut hits);
-        let mut texts = FxHashSet::default();
-        hits.retain(|hit| texts.insert(&self.notes[hit.note].text));
-        hits.truncate(2 * MOST_NOTES);
+        let answers = |note: &Served| freshness::still_answers(&note.card, &note.warnings, weigh);
+        let hits = self.best(&wordings, query.project, embedder);
         let mut notes = self.serve(hits.iter().map(|hit| &self.notes[hit.note].id), findings);
         // Where every answer is stale, a near miss must not stand in for one.
-        if !hits.iter().zip(&notes).any(|(hit, note)| hit.is_answer && freshness::is_trusted(&note.warnings))
-        {
-            notes.retain(|note| !freshness::is_trusted(&note.warnings));
+        if !hits.iter().zip(&notes).any(|(hit, note)| hit.is_answer && answers(note)) {
+            notes.retain(|note| !answers(note));
         }
-        notes.sort_by_key(|note| note.warnings.iter().any(|warning| warning.reason == Doubt::Superseded));
+        let is_superseded = |note: &Served| note.warnings.iter().any(|w| w.reason == Doubt::Superseded);
+        notes.sort_by_cached_key(|note| is_superseded(note) && !answers(note));
         notes.truncate(MOST_NOTES);
-        let notes: Vec<Served> = notes.into_iter().map(|note| delivered.abridge(note)).collect();
+        // Only a few of a long note's warnings are shown: those on the lines that were asked about.
+        let relevance = |warning: &Warning| warning.statement.as_deref().map_or(f32::MAX, weigh);
+        for note in &mut notes {
+            note.warnings.sort_by(|a, b| relevance(b).total_cmp(&relevance(a)));
+        }
+        let notes = self.with_newer_first(notes, findings).into_iter().take(MOST_NOTES);
+        let notes: Vec<Served> = notes.map(|note| delivered.abridge(note)).collect();
 
-        let terms = lexicon::terms(&wordings.join(" "));
-        let weigh = |piece: &str| {
-            lexicon::terms(piece)
-                .iter()
-                .filter(|term| terms.contains(term))
-                .map(|t| self.ranker.rarity(t))
-                .sum()
-        };
         let room = query.tokens.saturating_mul(BYTES_PER_TOKEN);
         let room = room.saturating_sub(answer::opening(Some(Miss::OnlyStale)).len());
         let least = notes.first().map_or(0, Served::least_bytes);
         let notes = quote::pack(notes, room.max(least), weigh);
         notes.iter().for_each(|note| delivered.record(note));
-        let reason = match notes.iter().any(|note| freshness::is_trusted(&note.warnings)) {
+        let reason = match notes.iter().any(answers) {
             true => None,
             false if notes.is_empty() => Some(Miss::NothingRelevant),
             false => Some(Miss::OnlyStale),
@@ -124,33 +123,79 @@ impl Index {
         findings: &[Finding],
     ) -> Vec<NoteId> {
         let hits = self.ranker.hits(&self.wordings(text, findings), embedder);
-        hits.iter().take(MOST_LISTED).map(|hit| self.notes[hit.note].id.clone()).collect()
+        let notes = hits.iter().map(|hit| &self.notes[hit.note]).filter(|note| !is_bare(&note.text));
+        notes.take(MOST_LISTED).map(|note| note.id.clone()).collect()
     }
 
     /// Those of the notes that still exist, whole, each with its warnings.
     pub fn serve<'a>(&self, ids: impl Iterator<Item = &'a NoteId>, findings: &[Finding]) -> Vec<Served> {
         let card = |id: &str| Some(Card::new(&self.notes[*self.positions.get(id)?], &self.dirs));
+        let removals = freshness::removals(findings);
         let serve = |id: &NoteId| {
             let citing = findings.iter().filter(|finding| finding.notes.iter().any(|note| note.id == *id));
-            let warnings = freshness::warnings(citing, card).remove(id).unwrap_or_default();
+            let mut warnings = freshness::warnings(citing, card).remove(id).unwrap_or_default();
             let card = card(id)?;
-            let warnings = freshness::with_own_mark(&card, warnings);
+            warnings.extend(removals.iter().flat_map(|removal| removal.warnings(&card)));
+            let warnings = freshness::with_own_marks(&card, warnings);
             Some(Served::whole(card, warnings))
         };
         ids.filter_map(serve).collect()
     }
 
-    fn wordings(&self, text: &str, findings: &[Finding]) -> Vec<String> {
-        let text = secrets::mask(text);
+    /// The best answer, and the distinct notes close behind it.
+    fn best(
+        &self,
+        wordings: &[Masked],
+        project: Option<&str>,
+        embedder: Option<&mut (dyn Embedder + '_)>,
+    ) -> Vec<Hit> {
+        let is_wanted = |note: &Note| {
+            project.zip(note.project.as_deref()).is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
+        };
+        let mut hits = self.ranker.hits(wordings, embedder);
+        hits.retain(|hit| is_wanted(&self.notes[hit.note]) && !is_bare(&self.notes[hit.note].text));
+        self.ranker.keep_answers(&mut hits);
+        let mut texts = FxHashSet::default();
+        hits.retain(|hit| texts.insert(&self.notes[hit.note].text));
+        hits.truncate(2 * MOST_NOTES);
+        hits
+    }
+
+    /// Puts before each note the newer one that disagrees with it, though the query may not have found that.
+    fn with_newer_first(&self, notes: Vec<Served>, findings: &[Finding]) -> Vec<Served> {
+        let mut ordered: Vec<Served> = Vec::new();
+        for note in notes {
+            let mut chain = vec![note];
+            while let Some(last) = chain.last().filter(|_| chain.len() < MOST_NOTES) {
+                let dispute = last.warnings.iter().find(|w| w.reason == Doubt::Disputed && w.other_is_newer);
+                let Some(newer) = dispute.and_then(|w| self.serve(w.other.iter(), findings).pop()) else {
+                    break;
+                };
+                chain.push(newer);
+            }
+            for note in chain.into_iter().rev() {
+                if ordered.iter().all(|other| other.card.id != note.card.id) {
+                    ordered.push(note);
+                }
+            }
+        }
+        ordered
+    }
+
+    fn wordings(&self, text: &str, findings: &[Finding]) -> Vec<Masked> {
+        let text = Masked::new(text);
         let text = &text[..text.floor_char_boundary(LONGEST_QUERY_BYTES)];
-        glossary::wordings(text, self.glossary.iter().cloned().chain(glossary::renames(findings)))
+        let glossary = self.glossary.iter().cloned().chain(glossary::renames(findings));
+        glossary::wordings(text, glossary).iter().map(|wording| Masked::new(wording)).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use helix_bg_core::finding::detail::ChangeKind;
+
     use super::*;
-    use crate::recall::samples::{contradiction, dirs, library, renamed};
+    use crate::recall::samples::{contradiction, decayed, dirs, library, renamed};
 
     const WORLD: &str = "kiln/db   2026-03-01  Call open_db once, at start.
                          kiln/net  2026-03-02  Uploads are retried five times.
@@ -195,6 +240,52 @@ mod tests {
             "kiln/net  2026-03-01  The port is 80.\nkiln/net  2026-04-01  The port is now 81, for good.";
         let answer = ask(library(world).notes, "port", &[contradiction(world)]);
         assert_eq!((answer.verdict, ids(&answer)), (Verdict::Know, vec!["1", "0"]));
+    }
+
+    #[test]
+    fn a_judgement_that_nobody_approved_brings_the_newer_note_and_is_no_miss() {
+        let world = "kiln/ui  2026-03-01  Screens use UIKit.\nkiln/ui  2026-04-01  All is SwiftUI now.";
+        let answer = ask(library(world).notes, "screens", &[contradiction(world)]);
+        assert_eq!((answer.verdict, ids(&answer)), (Verdict::Know, vec!["1", "0"]));
+        assert!(answer.to_string().contains("this note is newer"));
+    }
+
+    #[test]
+    fn one_stale_line_hides_no_other() {
+        let lines = "# Start⏎- Indent with tabs.⏎- Call open_db once.";
+        let marks =
+            ["", "Outdated: `open_db` was removed.⏎", "SUPERSEDED in part. Not: “Call open_db once”.⏎"];
+        for mark in marks {
+            let world = format!("kiln/db  2026-03-01  {mark}{lines}");
+            let findings = Vec::from_iter(mark.is_empty().then(|| renamed(&world)));
+            let verdict = |query| ask(library(&world).notes, query, &findings).verdict;
+            assert_eq!(
+                (verdict("indent tabs"), verdict("open_db")),
+                (Verdict::Know, Verdict::Miss),
+                "{mark}"
+            );
+        }
+    }
+
+    #[test]
+    fn any_earlier_note_on_a_deleted_component_carries_its_warning() {
+        let world = "kiln/ui  2026-03-01  Show PickerView first.
+                     kiln/ui  2026-03-02  # PickerView⏎Rows are sorted.
+                     kiln/ui  2026-06-01  PickerView gave way to a menu.
+                     loom/ui  2026-03-01  Our PickerView wraps.";
+        let finding = decayed(world.lines().next().unwrap(), "PickerView", ChangeKind::Removed, None);
+        let answer = ask(library(world).notes, "PickerView", std::slice::from_ref(&finding));
+        let mut warned: Vec<_> =
+            answer.notes.iter().map(|n| (n.note.id.as_str(), n.warnings.len())).collect();
+        warned.sort_unstable();
+        assert_eq!(warned, [("0", 1), ("1", 1), ("2", 0), ("3", 0)]);
+        assert_eq!(ask(library(world).notes, "rows sorted", &[finding]).reason, Some(Miss::OnlyStale));
+    }
+
+    #[test]
+    fn a_bare_heading_or_tag_answers_nothing() {
+        let notes = library("kiln/a  2026-03-01  ## Deployment\nkiln/a  2026-03-01  </deployment>").notes;
+        assert_eq!(ask(notes, "deployment", &[]).reason, Some(Miss::NothingRelevant));
     }
 
     #[test]

@@ -5,12 +5,14 @@ mod card;
 mod freshness;
 mod glossary;
 mod index;
-mod lexicon;
+mod keywords;
 mod prepared;
 pub mod quote;
 mod rank;
 #[cfg(test)]
 mod samples;
+mod statement;
+mod surrogates;
 mod table;
 
 use std::fs::File;
@@ -23,6 +25,7 @@ pub use card::Card;
 pub use freshness::{Doubt, Warning};
 pub use index::{DEFAULT_TOKENS, Index, Query};
 pub use prepared::{Brief, Prepared, Reader, Scope, Visit, prepare, refresh};
+pub use surrogates::replace_lone_surrogates;
 
 /// Sets the modification time of one of the marks that the idle detector reads, creating it if need be.
 pub fn mark(path: &Path) {

@@ -56,6 +56,9 @@ impl Served {
         for warning in self.warnings.iter().take(WARNINGS_SHOWN) {
             heading += &format!("\n{warning}");
         }
+        if let more @ 1.. = self.warnings.len().saturating_sub(WARNINGS_SHOWN) {
+            heading += &format!("\nAnd {} on its other lines.", phrase::count(more, "more warning"));
+        }
         heading
     }
 }
@@ -172,6 +175,8 @@ mod tests {
             topic: "net".into(),
             provenance: "net, undated".into(),
             file: None,
+            line: None,
+            is_reference: true,
             written: None,
             heading: None,
             text: text.into(),

@@ -2,13 +2,15 @@
 //!
 //! The weights and the bar come from the tuning questions in `tests/recall/questions.jsonl`.
 
+use helix_bg_core::cache::Cache;
 use helix_bg_core::model::Embedder;
 use helix_bg_core::note::{Note, Origin};
+use helix_bg_core::secrets::Masked;
 use helix_bg_insight::similarity::{self, Vectors, dot};
-use helix_bg_text::words;
+use helix_bg_text::{Stem, stem_id, words};
 use rustc_hash::FxHashMap;
 
-use super::lexicon::{self, Lexicon};
+use super::keywords::{self, Keywords};
 
 /// Beside a cosine's 1. More than this let shared words pass off a neighbouring subject as the answer.
 const WORDS_WEIGHT: f32 = 0.15;
@@ -35,7 +37,7 @@ const MACHINE_PENALTY: f32 = 0.1;
 const MOST_KEYWORDS: usize = 2;
 
 pub struct Ranker {
-    lexicon: Lexicon,
+    keywords: Keywords,
     vectors: Vectors,
     /// An area is a project, or a top-level topic outside any. These are their numbers, by stem.
     areas: FxHashMap<String, usize>,
@@ -52,7 +54,7 @@ pub struct Hit {
 }
 
 impl Ranker {
-    pub fn new(notes: &[Note], vectors: Vectors) -> Self {
+    pub fn new(notes: &[Note], vectors: Vectors, cache: &Cache) -> Self {
         let mut areas = FxHashMap::default();
         let describe = |note: &Note| {
             let name = note.project.as_deref().or(note.topic.split('/').next()).unwrap_or_default();
@@ -60,11 +62,11 @@ impl Ranker {
             (*areas.entry(words::stem(name)).or_insert(next), note.origin == Origin::Machine)
         };
         let described = notes.iter().map(describe).collect();
-        Self { lexicon: Lexicon::new(notes), vectors, areas, notes: described }
+        Self { keywords: Keywords::new(notes, cache), vectors, areas, notes: described }
     }
 
     /// Every note that may bear on any wording of a query, best first.
-    pub fn hits(&self, wordings: &[String], mut embedder: Option<&mut (dyn Embedder + '_)>) -> Vec<Hit> {
+    pub fn hits(&self, wordings: &[Masked], mut embedder: Option<&mut (dyn Embedder + '_)>) -> Vec<Hit> {
         let count = self.notes.len();
         let mut hits: Vec<Hit> = (0..count).map(|note| Hit { note, is_answer: false, score: 0.0 }).collect();
         for wording in wordings {
@@ -92,15 +94,15 @@ impl Ranker {
         self.vectors.is_complete()
     }
 
-    pub fn rarity(&self, term: &str) -> f32 {
-        self.lexicon.rarity(term)
+    pub fn rarity(&self, term: Stem) -> f32 {
+        self.keywords.rarity(term)
     }
 
-    fn scores(&self, query: &str, embedder: Option<&mut (dyn Embedder + '_)>) -> Vec<f32> {
+    fn scores(&self, query: &Masked, embedder: Option<&mut (dyn Embedder + '_)>) -> Vec<f32> {
         let vector = embedder.and_then(|embedder| self.vector(query, embedder));
         let areas: Vec<usize> = words::words(query).filter_map(|(_, word)| self.area(word)).collect();
         let floor = if words::terms(query).len() <= MOST_KEYWORDS { self.bar() } else { BAR_FOR_LISTING };
-        let score = |(note, shared): (usize, lexicon::Shared)| {
+        let score = |(note, shared): (usize, keywords::Shared)| {
             let (area, is_machine) = self.notes[note];
             let meaning = vector.as_deref().and_then(|vector| self.meaning(note, vector));
             let meaning = meaning.unwrap_or(MEANING_OF_WORDS * shared.coverage)
@@ -109,7 +111,7 @@ impl Ranker {
             (if shared.is_complete() { meaning.max(floor) } else { meaning }) + WORDS_WEIGHT * shared.strength
         };
         let mut scores: Vec<f32> =
-            self.lexicon.shared(&lexicon::terms(query)).into_iter().enumerate().map(score).collect();
+            self.keywords.shared(&keywords::terms(query)).into_iter().enumerate().map(score).collect();
         let is_identifier = |name: &&str| name.contains('_') || name.starts_with(char::is_lowercase);
         let identifiers: Vec<&str> = names(query).into_iter().filter(is_identifier).collect();
         for note in identifiers.iter().flat_map(|identifier| self.notes_with(identifier)) {
@@ -119,7 +121,7 @@ impl Ranker {
     }
 
     /// `None` where the model has nothing to say, or fails.
-    fn vector(&self, query: &str, embedder: &mut dyn Embedder) -> Option<Vec<f32>> {
+    fn vector(&self, query: &Masked, embedder: &mut dyn Embedder) -> Option<Vec<f32>> {
         let has_words = |text: &str| !words::terms(text).is_empty();
         let input = similarity::model_input(query);
         let mut vector =
@@ -145,7 +147,7 @@ impl Ranker {
     }
 
     fn notes_with(&self, word: &str) -> impl Iterator<Item = usize> {
-        self.lexicon.notes_with(&words::stem(word)).iter().map(|&(note, _)| note as usize)
+        self.keywords.notes_with(stem_id(&words::stem(word))).iter().map(|&(note, _)| note as usize)
     }
 
     fn bar(&self) -> f32 {

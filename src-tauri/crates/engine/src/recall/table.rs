@@ -4,6 +4,7 @@
 //! keys, each a hash above a row number; and the rows. Integers are little-endian and 64 bits wide.
 
 use std::fs::File;
+use std::hash::Hasher;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::Path;
@@ -14,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Change it whenever a head or a row changes shape. A file of another version reads as no file.
-const MAGIC: &[u8; 8] = b"hbgtbl01";
+const MAGIC: &[u8; 8] = b"hbgtbl02";
 
 pub struct Table<Head, Row> {
     bytes: Box<dyn Deref<Target = [u8]>>,
@@ -28,8 +29,10 @@ pub struct Key(u32);
 impl Key {
     /// FNV-1a, which stays the same from one build to the next. ASCII case is ignored.
     pub fn new(space: u8, text: &str) -> Self {
-        let bytes = std::iter::once(space).chain(text.bytes().map(|byte| byte.to_ascii_lowercase()));
-        Self(bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)))
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write_u8(space);
+        text.bytes().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
+        Self(hasher.finish() as u32)
     }
 }
 

@@ -4,7 +4,7 @@
 //! rewritten after every decision too.
 
 mod brief;
-mod errors;
+mod matching;
 mod paths;
 mod scope;
 mod write;
@@ -78,8 +78,9 @@ struct Verdicts {
 struct Standing {
     project: Option<String>,
     pending: usize,
+    /// How many notes have a line that no longer holds.
     untrusted: usize,
-    /// The first few causes for distrust, the most certain first.
+    /// The first few causes, the most certain first.
     causes: Vec<Cause>,
 }
 
@@ -116,7 +117,7 @@ impl Prepared {
         if doubted.as_ref().is_some_and(|doubted| doubted.is_withheld) {
             return None;
         }
-        let warnings = freshness::with_own_mark(&card, doubted.map(|d| d.warnings).unwrap_or_default());
+        let warnings = freshness::with_own_marks(&card, doubted.map(|d| d.warnings).unwrap_or_default());
         Some(Served::whole(card, warnings))
     }
 }

@@ -7,14 +7,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use helix_bg_code::{CodeFacts, Repository};
 use helix_bg_core::finding::{Evidence, Finding, Status};
+use helix_bg_core::hash;
 use helix_bg_core::note::{Note, Origin, Place};
-use helix_bg_core::{hash, secrets};
+use helix_bg_core::secrets::Masked;
 use jiff::Timestamp;
 
 use super::*;
 use crate::library::Library;
 use crate::recall::freshness::Doubt;
 use crate::recall::quote::{inline, quoted};
+use crate::recall::statement::is_bare;
 
 /// A hook searches the notes that it serves, so their length bounds its time.
 const LONGEST_TEXT_BYTES: usize = 16 << 10;
@@ -67,7 +69,8 @@ impl Prepared {
 
 /// Newest first. Machine-made notes are left out: they record errors and timings, not what to do about them.
 fn servable<'a>(all: impl Iterator<Item = &'a Note>) -> Vec<&'a Note> {
-    let mut notes: Vec<&Note> = all.filter(|note| note.origin != Origin::Machine).collect();
+    let mut notes: Vec<&Note> =
+        all.filter(|note| note.origin != Origin::Machine && !is_bare(&note.text)).collect();
     notes.sort_by_key(|note| Reverse(note.last_written()));
     notes
 }
@@ -83,7 +86,19 @@ fn roots(repositories: &[Repository]) -> Roots {
 fn fingerprint(notes: &[&Note], roots: &Roots) -> String {
     let note = |note: &&Note| {
         let line = if let Place::File { path, line } = &note.place { Some((path, line)) } else { None };
-        format!("{:?}", (&note.id, &note.version, &note.topic, &note.project, note.last_written(), line))
+        format!(
+            "{:?}",
+            (
+                &note.id,
+                &note.version,
+                &note.topic,
+                &note.project,
+                note.last_written(),
+                line,
+                note.role,
+                &note.headings
+            )
+        )
     };
     hash::hex(notes.iter().map(note).chain([format!("{roots:?} {}", env!("CARGO_PKG_VERSION"))]))
 }
@@ -99,7 +114,7 @@ fn notes_table(notes: &[&Note], roots: &Roots, fingerprint: String, dirs: &Dirs)
         card.text.truncate(card.text.floor_char_boundary(LONGEST_TEXT_BYTES));
         let mut keys = vec![Key::new(ID, &card.id)];
         keys.extend(paths::named_in(&card).map(paths::key));
-        keys.extend(errors::words(&card.text).map(|word| Key::new(WORD, word)));
+        keys.extend(matching::words(&card.text).map(|word| Key::new(WORD, word)));
         (card, keys)
     };
     Table::build(&Catalogue { fingerprint, projects }, notes.iter().map(row))
@@ -118,7 +133,7 @@ fn project(name: &Option<String>, notes: &[(u32, &Note)], roots: &Roots) -> Proj
         name: name.clone(),
         root: roots.get(name).cloned(),
         notes: notes.len(),
-        topics: topics.iter().take(TOPICS_KEPT).map(|(topic, _)| secrets::mask(topic).into_owned()).collect(),
+        topics: topics.iter().take(TOPICS_KEPT).map(|(topic, _)| Masked::new(topic).into()).collect(),
         recent: notes.iter().filter_map(recent).take(brief::RECENT_KEPT).collect(),
     }
 }
@@ -146,8 +161,7 @@ fn doubts_table(notes: &Notes, findings: &[Finding], known: Approvals) -> Result
         let mut by_project: BTreeMap<Option<String>, Vec<(Card, Warning)>> = BTreeMap::new();
         for row in &finding.notes {
             let Some(row) = doubted.get_mut(&row.id) else { continue };
-            let is_its =
-                |w: &&Warning| w.finding.as_ref() == Some(&finding.id) && w.reason != Doubt::Disputed;
+            let is_its = |w: &&Warning| w.finding.as_ref() == Some(&finding.id) && w.is_certain();
             let Some(warning) = row.warnings.iter().find(is_its) else { continue };
             let Some(card) = card(notes, &row.note) else { continue };
             row.files.extend(card.file.iter().cloned().chain(changed_files(finding)));
@@ -189,15 +203,15 @@ fn changed_files(finding: &Finding) -> impl Iterator<Item = PathBuf> {
 fn cause(finding: &Finding, cards: &[(Card, Warning)]) -> Cause {
     let (card, warning) = &cards[0];
     let place = card.file.as_ref().and_then(|file| file.file_name()?.to_str()).unwrap_or(&card.topic);
-    let named = format!("[{}] in {}", card.id, inline(place, 40));
-    let quotes = warning.reason == Doubt::Superseded;
-    let line = match cards.len() - 1 {
-        _ if quotes => {
-            format!("{named} says {}, but {}", quoted(freshness::claim(finding, card), 90), warning.message)
-        }
-        0 => format!("{named}: {}", warning.message),
-        more => format!("{named} and {more} more: {}", warning.message),
+    let number = warning.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let named = format!("[{}] in {}{number}", card.id, inline(place, 40));
+    let claim = freshness::claim(finding, card).filter(|_| warning.reason == Doubt::Superseded);
+    let line = match (claim, cards.len() - 1) {
+        (Some(claim), _) => format!("{named} says {}, but {}", quoted(claim, 90), warning.message),
+        (None, 0) => format!("{named}: {}", warning.message),
+        (None, more) => format!("{named} and {more} more: {}", warning.message),
     };
+    let quotes = claim.is_some() && warning.statement.is_none();
     let notes = cards.iter().map(|(card, _)| card.id.clone()).collect();
     Cause { raised: finding.raised.as_second(), line, notes, quotes }
 }
