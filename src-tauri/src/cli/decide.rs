@@ -1,19 +1,29 @@
 //! `helix-bg approve`, `dismiss`, `snooze`, `undo` and `history`.
 
+use std::collections::HashSet;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use helix_bg_engine::api::{Api, Choice, Preview, Write};
 use helix_bg_engine::source::write::Changed;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::findings::Id;
-use super::{Context, render};
+use super::{Context, output, render};
+
+const WRONG_CALL: u8 = 2;
+
+#[derive(clap::Args)]
+pub struct Ids {
+    /// The findings, as `list` shows them
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
+}
 
 #[derive(clap::Args)]
 pub struct ApproveArgs {
     #[command(flatten)]
-    finding: Id,
+    findings: Ids,
     /// Which action, from 1
     #[arg(long, value_name = "N", default_value_t = 1)]
     action: usize,
@@ -54,40 +64,43 @@ pub struct HistoryArgs {
 }
 
 pub fn approve(args: ApproveArgs, context: &Context) -> Result<ExitCode> {
-    let (api, id) = (context.api()?, &args.finding.id);
+    if args.findings.ids.len() > 1 && (args.edit.is_some() || !args.skip.is_empty()) {
+        output::message("helix-bg: --edit and --skip are about one finding, so give one id");
+        return Ok(ExitCode::from(WRONG_CALL));
+    }
+    let api = context.api()?;
     let choice = Choice { action: args.action, value: args.edit, skip: args.skip };
-    let preview = if args.dry_run { api.preview(id, &choice) } else { api.approve(id, &choice) };
-    let preview = preview.map_err(|error| match error.is::<Changed>() {
-        true => anyhow::anyhow!("{error:#}. `helix-bg scan` checks it again."),
-        false => error,
-    })?;
-    report(&api, id, &preview, args.dry_run, format!("Written. `helix-bg undo {id}` takes it back."), context)
+    decide_each(&args.findings.ids, context, |id| {
+        let preview = if args.dry_run { api.preview(id, &choice) } else { api.approve(id, &choice) };
+        let preview = preview.map_err(|error| match error.is::<Changed>() {
+            true => anyhow::anyhow!("{error:#}. `helix-bg scan` checks it again."),
+            false => error,
+        })?;
+        let done = format!("Written. `helix-bg undo {id}` takes it back.");
+        Outcome::new(&api, id, &preview, args.dry_run, &done)
+    })
 }
 
 pub fn undo(args: UndoArgs, context: &Context) -> Result<ExitCode> {
     let (api, id) = (context.api()?, &args.finding.id);
     let preview = if args.dry_run { api.preview_undo(id) } else { api.undo(id) }?;
-    report(&api, id, &preview, args.dry_run, format!("Undone: {id} is pending again."), context)
+    Outcome::new(&api, id, &preview, args.dry_run, &format!("Undone: {id} is pending again."))?.print(context)
 }
 
-pub fn dismiss(Id { id }: Id, context: &Context) -> Result<ExitCode> {
+pub fn dismiss(Ids { ids }: Ids, context: &Context) -> Result<ExitCode> {
     let api = context.api()?;
-    api.dismiss(&id)?;
-    report(
-        &api,
-        &id,
-        &Preview::default(),
-        false,
-        format!("Dismissed. `helix-bg undo {id}` brings it back."),
-        context,
-    )
+    decide_each(&ids, context, |id| {
+        api.dismiss(id)?;
+        let done = format!("Dismissed. `helix-bg undo {id}` brings it back.");
+        Outcome::new(&api, id, &Preview::default(), false, &done)
+    })
 }
 
 pub fn snooze(args: SnoozeArgs, context: &Context) -> Result<ExitCode> {
     let (api, id) = (context.api()?, &args.finding.id);
     api.snooze(id, args.days)?;
     let until = render::date(api.finding(id)?.snoozed_until);
-    report(&api, id, &Preview::default(), false, format!("Snoozed until {until}."), context)
+    Outcome::new(&api, id, &Preview::default(), false, &format!("Snoozed until {until}."))?.print(context)
 }
 
 pub fn history(args: HistoryArgs, context: &Context) -> Result<ExitCode> {
@@ -109,22 +122,53 @@ pub fn history(args: HistoryArgs, context: &Context) -> Result<ExitCode> {
     })
 }
 
-fn report(
-    api: &Api,
-    id: &str,
-    preview: &Preview,
-    dry_run: bool,
-    done: String,
+/// Each finding is a decision of its own, so one that is refused does not hold up the rest.
+fn decide_each(
+    ids: &[String],
     context: &Context,
+    decide: impl Fn(&str) -> Result<Outcome>,
 ) -> Result<ExitCode> {
-    let finding = api.finding(id)?;
-    let json = json!({
-        "id": finding.id,
-        "status": finding.status,
-        "written": !dry_run && !preview.changes.is_empty(),
-        "changes": preview.changes,
-        "warnings": preview.warnings,
-    });
-    let outcome = if dry_run { "Dry run: nothing was written." } else { &done };
-    context.print(&json, || render::preview(preview, &context.dirs) + outcome)
+    if let [only] = ids {
+        return decide(only)?.print(context);
+    }
+    let (mut decided, mut refused, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for id in ids.iter().filter(|&id| seen.insert(id)) {
+        match decide(id) {
+            Ok(outcome) if context.json => decided.push(outcome.json),
+            Ok(outcome) => output::print(outcome.text),
+            Err(error) => {
+                output::message(format!("helix-bg: {id}: {error:#}"));
+                refused.push(json!({"id": id, "message": format!("{error:#}")}));
+            }
+        }
+    }
+    if context.json {
+        output::print_json(&json!({"decided": decided, "refused": refused}))?;
+    }
+    Ok(if refused.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// What one decision did, for scripts and for people.
+struct Outcome {
+    json: Value,
+    text: String,
+}
+
+impl Outcome {
+    fn new(api: &Api, id: &str, preview: &Preview, dry_run: bool, done: &str) -> Result<Self> {
+        let finding = api.finding(id)?;
+        let json = json!({
+            "id": finding.id,
+            "status": finding.status,
+            "written": !dry_run && !preview.changes.is_empty(),
+            "changes": preview.changes,
+            "warnings": preview.warnings,
+        });
+        let done = if dry_run { "Dry run: nothing was written." } else { done };
+        Ok(Self { json, text: render::preview(preview, &api.dirs) + done })
+    }
+
+    fn print(self, context: &Context) -> Result<ExitCode> {
+        context.print(&self.json, || self.text)
+    }
 }

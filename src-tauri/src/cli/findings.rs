@@ -4,15 +4,23 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use helix_bg_engine::api::{Finding, Pass, Status};
+use helix_bg_engine::finding::Kind;
 use helix_bg_engine::text::count;
 use serde_json::json;
 
 use super::{Context, output, render};
+use crate::agent::mcp::is_in_project;
 
 #[derive(clap::Args)]
 pub struct ListArgs {
     #[arg(long, value_enum, default_value = "pending")]
     status: Wanted,
+    /// Only this project's findings (repeatable)
+    #[arg(long, value_name = "NAME")]
+    project: Vec<String>,
+    /// Only this kind of finding (repeatable)
+    #[arg(long, value_name = "KIND")]
+    kind: Vec<Kind>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,7 +47,10 @@ pub fn list(args: ListArgs, context: &Context) -> Result<ExitCode> {
         Wanted::All => None,
     };
     let api = context.api()?;
-    print(&api.findings(status)?, api.last_pass()?, context)
+    let mut findings = api.findings(status)?;
+    findings.retain(|finding| args.kind.is_empty() || args.kind.contains(&finding.kind));
+    findings.retain(|f| args.project.is_empty() || args.project.iter().any(|name| is_in_project(f, name)));
+    print(&findings, api.last_pass()?, context)
 }
 
 pub fn show(args: Id, context: &Context) -> Result<ExitCode> {

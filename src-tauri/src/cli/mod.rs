@@ -57,10 +57,10 @@ enum Command {
     List(findings::ListArgs),
     /// Show a finding with its evidence and actions
     Show(findings::Id),
-    /// Apply one of a finding's actions, and print the exact change
+    /// Apply one of each finding's actions, and print the exact change
     Approve(decide::ApproveArgs),
-    /// Dismiss a finding; it comes back only with new evidence
-    Dismiss(findings::Id),
+    /// Dismiss findings; one comes back only with new evidence
+    Dismiss(decide::Ids),
     /// Hide a finding for some days
     Snooze(decide::SnoozeArgs),
     /// Take back an approval, a dismissal or a snooze
