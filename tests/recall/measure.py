@@ -16,6 +16,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -58,7 +59,10 @@ def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def ask_product(notes: list[dict[str, str]], questions: list[Question]) -> list[list[str]]:
+def ask_product(
+    notes: list[dict[str, str]], questions: list[Question]
+) -> tuple[list[list[str]], list[float]]:
+    """The notes of each `know`, and the milliseconds that each question took."""
     with tempfile.TemporaryDirectory() as home:
         product = Product(home)
         product.env["HELIX_BG_CACHE"] = os.environ.get("HELIX_BG_CACHE", product.env["HELIX_BG_CACHE"])
@@ -67,18 +71,23 @@ def ask_product(notes: list[dict[str, str]], questions: list[Question]) -> list[
         by_id = {note["id"]: names[note["offset"]] for note in product.json("notes")["notes"]}
         # The command embeds every note, which the server leaves to a pass.
         product.run("recall", "anything")
-        answers = asyncio.run(ask_server(product.env, questions))
-    return [[by_id[id] for id in re.findall(r"^\[(\w+)\]", a, re.M) if a.startswith("know")] for a in answers]
+        answers, times = asyncio.run(ask_server(product.env, questions))
+    found = [
+        [by_id[id] for id in re.findall(r"^\[(\w+)\]", a, re.M) if a.startswith("know")] for a in answers
+    ]
+    return found, times
 
 
-async def ask_server(env: dict[str, str], questions: list[Question]) -> list[str]:
-    answers = []
+async def ask_server(env: dict[str, str], questions: list[Question]) -> tuple[list[str], list[float]]:
+    answers, times = [], []
     async with Client(StdioServerParameters(command=str(BINARY), args=["mcp"], env=env)) as client:
         for question in questions:
+            start = time.perf_counter()
             result = await client.call_tool("recall", {"query": question.question, "repeat": True})
+            times.append((time.perf_counter() - start) * 1000)
             assert not result.is_error and isinstance(result.content[0], TextContent), result
             answers.append(result.content[0].text)
-    return answers
+    return answers, times
 
 
 def is_right(question: Question, found: list[str]) -> bool:
@@ -110,7 +119,7 @@ def main() -> None:
     questions = [Question(**json.loads(line)) for line in lines]
 
     print(f"{'':<32}{'in first three':<18}unanswerable missed")
-    found = ask_product(notes, questions)
+    found, _ = ask_product(notes, questions)
     report("helix-bg", questions, found)
     bm25 = Bm25({note["id"]: note["body"] for note in notes})
     ranked = [bm25.best(question.question) for question in questions]
