@@ -152,3 +152,30 @@ def test_the_hook_command_survives_a_shell_and_a_moved_program_is_noticed(bg):
     assert "which is gone" in bg.run("connect")
     bg.run("connect", "claude-code")
     assert "My App" not in (bg.home / "elsewhere/settings.json").read_text()
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex", "gemini-cli", "vscode"])
+def test_remove_leaves_no_file_or_folder_though_a_folder_has_moved_since(bg, client):
+    bg.kb()
+    bg.run("connect", client)
+    bg.env["HELIX_BG_CACHE"] += "-moved"
+    bg.run("connect", client, "--remove")
+    assert {path.name for path in bg.home.iterdir()} == {".helix-kb", "state"}
+
+
+def test_codex_is_given_the_folders_that_it_would_not_pass_on(bg):
+    del bg.env["HELIX_BG_HOME"]
+    bg.env |= {"XDG_DATA_HOME": str(bg.home / "data"), "CLAUDE_CONFIG_DIR": str(bg.home / "claude")}
+    assert "trust" in bg.run("connect", "codex")
+    env = tomllib.loads((bg.home / ".codex/config.toml").read_text())["mcp_servers"]["helix-bg"]["env"]
+    assert (bg.home / env["HELIX_BG_HOME"] / "connections.json").exists()
+    assert env["CLAUDE_CONFIG_DIR"] == str(bg.home / "claude")
+
+
+def test_a_connection_with_fewer_hooks_still_works(bg):
+    bg.run("connect", "claude-code")
+    assert "mcp__helix-bg" in bg.json("connect", "claude-code")["advice"][0]
+    settings = json.loads((bg.home / ".claude/settings.json").read_text())
+    del settings["hooks"]["SubagentStart"]
+    write(bg, ".claude/settings.json", json.dumps(settings))
+    assert bg.json("connect")["clients"][0]["state"] == "connected"

@@ -66,6 +66,7 @@ def time_hooks(product: Product, notes: list[Note]) -> None:
     error = f"Exit code 101\nerror: cannot find `{notes[0].body.split('`')[1]}` in this scope\n"
     events: list[tuple[str, str, dict[str, object], bool]] = [
         ("session start", "SessionStart", {}, True),
+        ("prompt", "UserPromptSubmit", {"prompt": f"Why is {notes[1].body.split('`')[1]} so slow?"}, True),
         ("file read", "PostToolUse", {**read, "tool_response": {"content": "let x = 1;\n" * 1000}}, True),
         ("failed build", "PostToolUseFailure", {**build, "error": error}, True),
         ("good build", "PostToolUse", {**build, "tool_response": {"stdout": "ok\n" * 200}}, False),

@@ -24,8 +24,9 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let dirs = &context.dirs;
     let work = if args.dry_run { connect::preview } else { connect::apply };
     let changes = work(dirs, client, args.remove)?;
+    let advice = if args.remove { &[] } else { client.advice() };
     if context.json {
-        output::print_json(&json!({"client": client, "changes": changes}))?;
+        output::print_json(&json!({"client": client, "changes": changes, "advice": advice}))?;
         return Ok(ExitCode::SUCCESS);
     }
     for change in &changes {
@@ -43,6 +44,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         (false, false, false) => format!("{label} is connected. Restart it to load the change."),
         (false, false, true) => format!("{label} is disconnected."),
     });
+    advice.iter().for_each(output::print);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,11 +1,13 @@
 //! Reads and replaces settings files, and remembers what they were.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use helix_bg_engine::dirs::{self, Dirs};
+
+const MADE_FOLDERS: &str = "connection-folders.json";
 
 /// The files that are connected, each with the backup of what it was before, if it existed.
 pub type Connected = BTreeMap<PathBuf, Option<PathBuf>>;
@@ -21,6 +23,34 @@ pub fn save_connected(dirs: &Dirs, connected: &Connected) -> Result<()> {
 
 fn record(dirs: &Dirs) -> PathBuf {
     dirs.home.join("connections.json")
+}
+
+/// Records the folders that writing `path` is about to make.
+pub fn remember_new_folders(dirs: &Dirs, path: &Path) -> Result<()> {
+    let mut made = made_folders(dirs);
+    made.extend(path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
+    save_made_folders(dirs, &made)
+}
+
+/// Removes the folders above `path` that `connect` made, as far as they are empty.
+pub fn remove_new_folders(dirs: &Dirs, path: &Path) -> Result<()> {
+    let mut made = made_folders(dirs);
+    for folder in path.ancestors().skip(1) {
+        if !made.contains(folder) || std::fs::remove_dir(folder).is_err() {
+            break;
+        }
+        made.remove(folder);
+    }
+    save_made_folders(dirs, &made)
+}
+
+fn made_folders(dirs: &Dirs) -> BTreeSet<PathBuf> {
+    serde_json::from_slice(&std::fs::read(dirs.home.join(MADE_FOLDERS)).unwrap_or_default())
+        .unwrap_or_default()
+}
+
+fn save_made_folders(dirs: &Dirs, made: &BTreeSet<PathBuf>) -> Result<()> {
+    replace(&dirs.home.join(MADE_FOLDERS), &serde_json::to_string_pretty(made)?)
 }
 
 /// A backup goes to the private state folder, as these files often hold other servers' keys.

@@ -5,10 +5,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::launch::{HOOK_EVENTS, Launch, SERVER, SERVER_ARGUMENT, hook_program};
-
-/// In seconds. The hook gives up by itself well before.
-const HOOK_TIMEOUT: u32 = 5;
+use super::clients::Hooks;
+use super::launch::{Launch, SERVER, SERVER_ARGUMENT, hook_program};
 
 /// Sets only the keys that helix-bg needs, so that the user's own on the same server stay.
 pub fn add_server(text: &str, key: &str, typed: bool, launch: &Launch) -> Result<String> {
@@ -45,16 +43,17 @@ pub fn server_program(text: &str, key: &str) -> Result<Option<String>> {
     Ok(read(text)?[key][SERVER]["command"].as_str().map(str::to_owned))
 }
 
-pub fn add_hooks(text: &str, command: &str) -> Result<String> {
+pub fn add_hooks(text: &str, wanted: &Hooks, launch: &Launch) -> Result<String> {
+    let command = launch.hook(wanted.client)?;
     let (root, settings) = parse(text)?;
     let hooks = child(&settings, "hooks")?;
-    for event in HOOK_EVENTS {
+    for event in wanted.events {
         let groups =
             hooks.array_value_or_create(event).with_context(|| format!("`{event}` is not a list"))?;
         match own_hooks(&groups).first() {
             Some((_, hook)) => set(hook, "command", &json!(command))?,
             None => {
-                let hook = json!({"type": "command", "command": command, "timeout": HOOK_TIMEOUT});
+                let hook = json!({"type": "command", "command": command, "timeout": wanted.timeout});
                 groups.append(input(&json!({"hooks": [hook]})));
             }
         }
@@ -79,14 +78,11 @@ pub fn remove_hooks(text: &str, original: &str) -> Result<String> {
     Ok(root.to_string())
 }
 
-/// The hook's program for each event that should run it.
-pub fn hook_programs(text: &str) -> Result<Vec<Option<String>>> {
+/// The hook's program, if any event runs it.
+pub fn first_hook_program(text: &str) -> Result<Option<String>> {
     let (_root, settings) = parse(text)?;
-    let program = |event| {
-        let groups = settings.object_value("hooks")?.array_value(event)?;
-        own_hooks(&groups).first().and_then(|(_, hook)| program_of(hook))
-    };
-    Ok(HOOK_EVENTS.into_iter().map(program).collect())
+    let events = settings.object_value("hooks").map(|hooks| hooks.properties()).unwrap_or_default();
+    Ok(events.iter().find_map(|event| program_of(&own_hooks(&event.array_value()?).first()?.1)))
 }
 
 /// helix-bg's hooks among one event's, each with the group that holds it.

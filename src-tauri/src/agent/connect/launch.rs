@@ -5,18 +5,18 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use helix_bg_engine::dirs::Dirs;
 
+use super::clients::{Client, moved};
+
 /// The server's name in every client's settings.
 pub const SERVER: &str = "helix-bg";
 pub const SERVER_ARGUMENT: &str = "mcp";
 const HOOK_PROGRAM: &str = "helix-bg-hook";
-
-/// The Claude Code events that run the hook. None has a matcher, as every tool call shows activity.
-pub const HOOK_EVENTS: [&str; 6] =
-    ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"];
+/// They move the agents' memory, which the server reads.
+const AGENT_FOLDERS: [&str; 3] = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"];
 
 pub struct Launch {
     pub program: String,
-    /// The folders that were moved from their usual places. A client does not inherit the user's shell.
+    /// Every folder, resolved. A client may start the server with none of the user's variables.
     pub env: Vec<(&'static str, String)>,
 }
 
@@ -28,22 +28,30 @@ impl Launch {
                 .with_context(|| format!("{}: the path is not UTF-8", path.display()))
         };
         let program = std::env::current_exe().and_then(|path| path.canonicalize());
-        let moved =
-            dirs.env().into_iter().filter(|(name, _)| std::env::var_os(name).is_some_and(|v| !v.is_empty()));
+        let own = dirs.env().map(|(name, path)| (name, path.to_owned()));
+        let agents = AGENT_FOLDERS.into_iter().filter_map(|name| Some((name, moved(name, dirs)?)));
         Ok(Self {
             program: text(&program.context("cannot tell where this program is")?)?,
-            env: moved.map(|(name, path)| Ok((name, text(path)?))).collect::<Result<_>>()?,
+            env: own
+                .into_iter()
+                .chain(agents)
+                .map(|(name, path)| Ok((name, text(&path)?)))
+                .collect::<Result<_>>()?,
         })
     }
 
     /// The shell command that runs the hook.
-    pub fn hook(&self) -> Result<String> {
+    pub fn hook(&self, client: Client) -> Result<String> {
         let program = Path::new(&self.program).with_file_name(HOOK_PROGRAM);
         ensure!(program.is_file(), "{}: it is missing; install helix-bg again", program.display());
         let program = program.to_string_lossy();
         let home = self.env.iter().find(|(name, _)| *name == "HELIX_BG_HOME");
-        let arguments = home.into_iter().flat_map(|(_, path)| ["--home", path]);
-        Ok(shlex::try_join(std::iter::once(&*program).chain(arguments))?)
+        let (name, mut words) = (client.name(), vec![&*program]);
+        words.extend(home.into_iter().flat_map(|(_, path)| ["--home", path]));
+        if client != Client::ClaudeCode {
+            words.extend(["--client", &name]);
+        }
+        Ok(shlex::try_join(words)?)
     }
 }
 

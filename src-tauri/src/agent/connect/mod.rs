@@ -29,6 +29,8 @@ pub struct Connection {
     pub state: ConnectionState,
     /// Why it is broken.
     pub problems: Vec<Problem>,
+    /// What is left for the user to allow, once it is connected.
+    pub advice: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -78,8 +80,14 @@ pub fn apply(dirs: &Dirs, client: Client, remove: bool) -> Result<Vec<SettingsCh
             // A running client rewrites its own settings now and then.
             ensure!(files::read(path)? == step.before, "{}: it has just changed; try again", path.display());
             match &step.after {
-                Some(after) => files::replace(path, after)?,
-                None => std::fs::remove_file(path).with_context(|| path.display().to_string())?,
+                Some(after) => {
+                    files::remember_new_folders(dirs, path)?;
+                    files::replace(path, after)?;
+                }
+                None => {
+                    std::fs::remove_file(path).with_context(|| path.display().to_string())?;
+                    files::remove_new_folders(dirs, path)?;
+                }
             }
             changes.push(SettingsChange { backup: backup.clone(), ..change });
         }
@@ -108,9 +116,9 @@ fn plan(dirs: &Dirs, client: Client, remove: bool) -> Result<Vec<Step>> {
     let step = |file: &SettingsFile| -> Result<Step> {
         let before = files::read(&file.path)?;
         let text = before.as_deref().unwrap_or_default();
-        let was_connected = programs(file.part, text)?.iter().any(Option::is_some);
+        let was_connected = programs(file, text)?.iter().any(Option::is_some);
         let after = match (remove, was_connected) {
-            (false, _) => Some(added(file.part, text, &launch)?),
+            (false, _) => Some(added(file, text, &launch)?),
             (true, true) => restored(file, text, connected.get(&file.path), &launch)?,
             (true, false) => before.clone(),
         };
@@ -126,13 +134,13 @@ fn plan(dirs: &Dirs, client: Client, remove: bool) -> Result<Vec<Step>> {
     client.files(dirs).iter().map(checked).collect()
 }
 
-fn added(part: Part, text: &str, launch: &Launch) -> Result<String> {
+fn added(file: &SettingsFile, text: &str, launch: &Launch) -> Result<String> {
     let (mark, text) = split_mark(text);
-    let edited = match part {
-        Part::JsonServer { key, typed } => json::add_server(text, key, typed, launch),
-        Part::TomlServer => toml::add_server(text, launch),
-        Part::Hooks => json::add_hooks(text, &launch.hook()?),
-    };
+    let edited = file.parts.iter().try_fold(text.to_owned(), |text, part| match *part {
+        Part::JsonServer { key, typed } => json::add_server(&text, key, typed, launch),
+        Part::TomlServer => toml::add_server(&text, launch),
+        Part::Hooks(hooks) => json::add_hooks(&text, hooks, launch),
+    });
     Ok(mark.to_owned() + &edited?)
 }
 
@@ -146,30 +154,30 @@ fn restored(
     let original = backup.and_then(|backup| files::read(backup.as_ref()?).ok().flatten());
     let original_text = original.as_deref().unwrap_or_default();
     let is_known = backup.is_some_and(|backup| backup.is_some() == original.is_some());
-    if is_known && added(file.part, original_text, launch).is_ok_and(|ours| ours == text) {
-        return Ok(original.or_else(|| file.path.is_symlink().then(|| empty(file.part).to_owned())));
+    let empty = if file.parts == [Part::TomlServer] { "" } else { "{}\n" };
+    let no_file = file.path.is_symlink().then(|| empty.to_owned());
+    if is_known && added(file, original_text, launch).is_ok_and(|ours| ours == text) {
+        return Ok(original.or(no_file));
     }
     let ((mark, text), (_, original_text)) = (split_mark(text), split_mark(original_text));
-    let edited = match file.part {
-        Part::JsonServer { key, .. } => json::remove_server(text, key, original_text),
-        Part::TomlServer => toml::remove_server(text, original_text),
-        Part::Hooks => json::remove_hooks(text, original_text),
-    };
-    Ok(Some(mark.to_owned() + &edited?))
+    let edited = file.parts.iter().try_fold(text.to_owned(), |text, part| match *part {
+        Part::JsonServer { key, .. } => json::remove_server(&text, key, original_text),
+        Part::TomlServer => toml::remove_server(&text, original_text),
+        Part::Hooks(_) => json::remove_hooks(&text, original_text),
+    })?;
+    let is_empty = edited.split_whitespace().collect::<String>() == empty.trim();
+    Ok(if is_known && original.is_none() && is_empty { no_file } else { Some(mark.to_owned() + &edited) })
 }
 
-fn empty(part: Part) -> &'static str {
-    if part == Part::TomlServer { "" } else { "{}\n" }
-}
-
-/// The program at each place in the file that should run one.
-fn programs(part: Part, text: &str) -> Result<Vec<Option<String>>> {
+/// The program that each part of the file runs.
+fn programs(file: &SettingsFile, text: &str) -> Result<Vec<Option<String>>> {
     let (_, text) = split_mark(text);
-    match part {
-        Part::JsonServer { key, .. } => Ok(vec![json::server_program(text, key)?]),
-        Part::TomlServer => Ok(vec![toml::server_program(text)?]),
-        Part::Hooks => json::hook_programs(text),
-    }
+    let program = |part: &Part| match *part {
+        Part::JsonServer { key, .. } => json::server_program(text, key),
+        Part::TomlServer => toml::server_program(text),
+        Part::Hooks(_) => json::first_hook_program(text),
+    };
+    file.parts.iter().map(program).collect()
 }
 
 /// A byte-order mark, if there is one, and the rest.
@@ -179,10 +187,8 @@ fn split_mark(text: &str) -> (&str, &str) {
 
 fn inspect(dirs: &Dirs, client: Client) -> Connection {
     let (settings, connected) = (client.files(dirs), files::connected(dirs));
-    let found: Vec<Result<Vec<Option<String>>>> = settings
-        .iter()
-        .map(|file| programs(file.part, &files::read(&file.path)?.unwrap_or_default()))
-        .collect();
+    let found: Vec<Result<Vec<Option<String>>>> =
+        settings.iter().map(|file| programs(file, &files::read(&file.path)?.unwrap_or_default())).collect();
     let is_present = found.iter().flatten().flatten().any(Option::is_some);
     let is_recorded = settings.iter().any(|file| connected.contains_key(&file.path));
     let mend = format!("run `helix-bg connect {}`, or add `--remove` to disconnect", client.name());
@@ -190,10 +196,11 @@ fn inspect(dirs: &Dirs, client: Client) -> Connection {
         let is_ours = connected.contains_key(&file.path);
         let message = match programs {
             Err(error) => is_ours.then(|| format!("{error:#}"))?,
-            Ok(programs) if is_ours && programs.contains(&None) => match file.part {
-                Part::Hooks => {
+            Ok(programs) if is_ours && programs[0].is_none() => match file.parts[0] {
+                Part::Hooks(hooks) if hooks.client == Client::ClaudeCode => {
                     format!("helix-bg's hooks have been overwritten, as `helix hooks install` does; {mend}")
                 }
+                Part::Hooks(_) => format!("helix-bg's hooks have been removed; {mend}"),
                 _ => format!("helix-bg's server has been removed; {mend}"),
             },
             Ok(programs) => {
@@ -212,7 +219,8 @@ fn inspect(dirs: &Dirs, client: Client) -> Connection {
     };
     let has_folder = |file: &SettingsFile| file.path.parent().is_some_and(|f| f != dirs.user && f.is_dir());
     let installed = settings.iter().any(|file| file.path.exists() || has_folder(file));
-    Connection { client, label: client.label().to_owned(), installed, state, problems }
+    let advice = client.advice().iter().map(|&line| line.to_owned()).collect();
+    Connection { client, label: client.label().to_owned(), installed, state, problems, advice }
 }
 
 impl Step {

@@ -65,18 +65,25 @@ fn name(path: &str) -> &str {
 pub fn reports_failure(output: &str) -> bool {
     let verdict = |line: &str| {
         let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
-        let is_failure = starts(&FAILURE_STARTS) || line.contains(": error:") || line.contains("error TS");
+        let is_failure = starts(&FAILURE_STARTS)
+            || line.contains(": error:")
+            || line.contains(": fatal error:")
+            || line.contains("error TS");
         let has_passed = line.contains(" passed") && !line.contains("failed") && !line.contains("error");
         if is_failure { Some(true) } else { (starts(&SUCCESS_STARTS) || has_passed).then_some(false) }
     };
     output.lines().rev().map(str::trim_start).find_map(verdict).unwrap_or(false)
 }
 
+/// Whether the client wrote the line, and not the command.
+fn is_status(line: &str) -> bool {
+    ["Exit code", "Exit Code", "Process Group PGID"].iter().any(|start| line.starts_with(start))
+}
+
 /// The lines that say what went wrong, or failing that the last few.
 pub fn error_lines(output: &str) -> Vec<&str> {
     let lines = || {
-        let lines =
-            output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("Exit code"));
+        let lines = output.lines().map(str::trim).filter(|line| !line.is_empty() && !is_status(line));
         lines.map(|line| &line[..line.floor_char_boundary(LONGEST_LINE_BYTES)])
     };
     let is_error = |line: &&str| {

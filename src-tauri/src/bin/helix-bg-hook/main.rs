@@ -1,10 +1,11 @@
-//! The program that Claude Code's hooks run: one event on standard input, and at most one answer.
+//! The program that the agents' hooks run: one event on standard input, and at most one answer.
 //!
 //! It is apart from `helix-bg` because it runs after every tool call, and loading WebKit takes a hundred
 //! times as long as all that it does. Whatever goes wrong, it prints nothing and exits 0.
 
 mod builds;
 mod event;
+mod files;
 mod helix;
 mod respond;
 mod session;
@@ -35,15 +36,17 @@ fn main() {
 
 fn answer() -> Option<String> {
     let mut dirs = Dirs::from_env().ok()?;
-    if let [flag, home] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]
-        && flag == "--home"
-    {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let value =
+        |flag: &str| arguments.as_chunks().0.iter().find(|[name, _]| name == flag).map(|[_, value]| value);
+    if let Some(home) = value("--home") {
         dirs.home = home.into();
     }
     let stdin = Some(std::io::stdin()).filter(|stdin| !stdin.is_terminal())?;
     let mut input = Vec::with_capacity(64 << 10);
     stdin.take(LONGEST_EVENT_BYTES).read_to_end(&mut input).ok()?;
-    let event = event::Event::parse(&input)?;
+    let mut event = event::Event::parse(&mut input)?;
+    event.is_from_claude = value("--client").is_none();
     let text = respond::respond(&event, &dirs).filter(|text| !text.is_empty())?;
     let output = serde_json::json!({"hookEventName": event.hook_event_name, "additionalContext": text});
     Some(format!("{}\n", serde_json::json!({"hookSpecificOutput": output})))
