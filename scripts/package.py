@@ -18,6 +18,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+GITLEAKS_LICENSE = ROOT / "src-tauri/crates/core/src/secrets/LICENSE-gitleaks"
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 BUNDLE = json.loads((ROOT / "src-tauri/tauri.conf.json").read_text())["bundle"]
@@ -67,6 +68,7 @@ def build_deb(programs: Path, runtime: Path, scratch: Path, out: Path) -> Path:
         "usr/lib/helix-bg/libonnxruntime.so": runtime / "libonnxruntime.so",
         "usr/share/applications/helix-bg.desktop": ROOT / "src-tauri/helix-bg.desktop",
         "usr/share/doc/helix-bg/copyright": ROOT / "LICENSE",
+        "usr/share/doc/helix-bg/gitleaks-license.txt": GITLEAKS_LICENSE,
         "usr/share/doc/helix-bg/onnxruntime-notices.txt": runtime / "onnxruntime-notices.txt",
     }
     for size in ("32x32", "128x128", "256x256", "512x512"):
@@ -113,7 +115,10 @@ def build_dmg(runtime: Path, out: Path) -> Path:
     identity = os.environ.get("APPLE_SIGNING_IDENTITY") or "-"
     macos = {
         "frameworks": [str(runtime / "libonnxruntime.dylib")],
-        "files": {"Resources/onnxruntime-notices.txt": str(runtime / "onnxruntime-notices.txt")},
+        "files": {
+            "Resources/gitleaks-license.txt": str(GITLEAKS_LICENSE),
+            "Resources/onnxruntime-notices.txt": str(runtime / "onnxruntime-notices.txt"),
+        },
         "signingIdentity": identity,
         "hardenedRuntime": identity != "-",
     }
