@@ -28,6 +28,8 @@ pub enum FaultKind {
         line: String,
     },
     BrokenImport(DeadLink),
+    /// The lines hold a secret that is in no note: in front matter, a heading, a comment or an index line.
+    Secret,
 }
 
 #[derive(Clone, Debug)]

@@ -29,6 +29,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             FaultKind::DeadIndexLine(_) => "dead-index-line",
             FaultKind::Unlisted { .. } => "not-in-index",
             FaultKind::BrokenImport(_) => "broken-import",
+            FaultKind::Secret => continue,
         };
         groups.entry((path(&fault.lines), reason)).or_default().push(fault);
     }
@@ -40,6 +41,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             FaultKind::TooLong { lines, bytes, lost_lines } => too_long(key, first, lines, bytes, lost_lines),
             FaultKind::Unlisted { .. } => unlisted(key, &faults, corpus),
             FaultKind::DeadIndexLine(_) | FaultKind::BrokenImport(_) => dead_links(key, &name, &faults),
+            FaultKind::Secret => unreachable!("secrets are not grouped here"),
         };
         let entry = Entry::insight(&first.source, format!("gotcha: {}.", draft.title)).tagged("gotcha");
         let draft = draft.detail("reason", reason).detail("path", file.to_string_lossy());

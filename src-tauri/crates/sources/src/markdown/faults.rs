@@ -28,6 +28,7 @@ pub fn find(source: &Arc<Source>, shelf: &Shelf, dirs: &Dirs) -> Vec<Fault> {
     let mut faults = Vec::new();
     for file in &shelf.files {
         let mut found = broken_imports(shelf, file, dirs);
+        found.extend(super::secrets::lines(&file.document).into_iter().map(|it| (it, FaultKind::Secret)));
         if file.is_memory_index() {
             found.extend(too_long(&file.document));
             found.extend(dead_lines(shelf, file));

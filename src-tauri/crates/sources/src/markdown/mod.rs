@@ -14,6 +14,7 @@ mod marks;
 mod patch;
 mod purpose;
 mod read;
+mod secrets;
 mod shelf;
 mod split;
 #[cfg(test)]

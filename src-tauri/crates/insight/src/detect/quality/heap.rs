@@ -10,7 +10,7 @@ use helix_bg_core::secrets;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::grouped;
+use super::{Why, grouped};
 use crate::corpus::Corpus;
 
 /// A search shows ten results, so about this many repeats can crowd out every written note.
@@ -43,7 +43,7 @@ fn draft(mut notes: Vec<&Note>) -> Option<Draft> {
             repeats.len()
         ))
         .evidence(Evidence::List { facts })
-        .detail("reason", "heap")
+        .with(&Why { reason: "heap" })
         .action(retire(format!("Retire {} repeats", repeats.len()), &repeats))
         .action(retire(format!("Retire all {total}"), &notes))
         .action(Action::record("Record a warning", [Entry::insight(&notes[0].source, entry).tagged("gotcha")]));

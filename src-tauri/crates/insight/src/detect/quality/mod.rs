@@ -10,6 +10,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 pub use score::{Score, scores};
+pub use secret::is_same_secret;
+use serde::Serialize;
 
 use helix_bg_core::finding::Draft;
 
@@ -17,6 +19,12 @@ use crate::corpus::Corpus;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     [secret::detect(corpus), noise::detect(corpus), heap::detect(corpus)].concat()
+}
+
+/// The detail of each of these findings.
+#[derive(Serialize)]
+struct Why {
+    reason: &'static str,
 }
 
 /// Groups values by key, in the order in which the keys first appear.

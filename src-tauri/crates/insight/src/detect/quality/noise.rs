@@ -1,18 +1,20 @@
 //! Finds notes that say nothing: placeholders, unfilled templates and status chatter.
 //!
-//! One sentence of substance, or one block of code, clears a note.
+//! One sentence of substance clears a note, as does a block of code, or a fact in its heading or front matter.
 
 use std::sync::LazyLock;
 
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Key, Kind};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::count;
+use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets;
+use helix_bg_text::lexicon::among;
 use helix_bg_text::sentences::{code, sentences};
 use helix_bg_text::words::words;
 use regex::{Regex, RegexBuilder};
 
-use super::grouped;
+use super::{Why, grouped};
 use crate::corpus::Corpus;
 
 /// A longer note has had something written in it. The bound spares most notes the parsing.
@@ -26,12 +28,13 @@ pub enum Noise {
 }
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
-    let noisy = corpus.written().filter_map(|(_, note)| Some(((classify(note)?, &note.project), note)));
+    let present = corpus.written().filter(|(_, note)| note.role != Role::Record);
+    let noisy = present.filter_map(|(_, note)| Some(((classify(note)?, &note.project), note)));
     grouped(noisy).into_iter().map(|((noise, _), notes)| draft(noise, &notes)).collect()
 }
 
 pub fn classify(note: &Note) -> Option<Noise> {
-    if note.text.len() > MAX_BYTES || !code(&note.text, true).is_empty() {
+    if note.text.len() > MAX_BYTES || !note.properties.is_empty() || !code(&note.text, true).is_empty() {
         return None;
     }
     // A shell that does not expand a template does not expand its `\n` either.
@@ -44,7 +47,8 @@ pub fn classify(note: &Note) -> Option<Noise> {
     let said: Vec<&str> = sentences(&body).into_iter().map(|range| &body[range]).collect();
     let is_title =
         |heading: &&str| words(heading).filter(|(_, w)| !w.starts_with(char::is_numeric)).count() <= 3;
-    if said.is_empty() || !headings.iter().all(is_title) {
+    let above = note.headings.last().map(String::as_str);
+    if said.is_empty() || !headings.iter().chain(&above).all(is_title) {
         return None;
     }
     // Under a heading such as "Definition of done", "All tests pass" is a rule.
@@ -130,7 +134,6 @@ fn is_chatter(sentence: &str) -> bool {
         )
     });
     let plain = plain(sentence);
-    let among = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let idle = |word: &str| among(PROGRESS, word) || among(FILLER, word) || word.parse::<u16>().is_ok();
     // "Let me review" may be the user's standing wish, so only the agent's own verbs count after it.
     let wish = plain.strip_prefix("let me ").is_some_and(|rest| {
@@ -167,7 +170,7 @@ fn draft(noise: Noise, notes: &[&Note]) -> Draft {
     let retire = notes.iter().map(|note| Edit::retire(note, None));
     Draft::new(Kind::Quality, Key::Cluster(reason.to_owned()), title, precision, notes)
         .summary(format!("{why} Such notes take the place of real ones in what the agent is shown."))
-        .detail("reason", reason)
+        .with(&Why { reason })
         .action(Action::new(format!("Retire {}", count(notes.len(), "note")), retire))
         .action(Action::record(
             "Record a reminder",
@@ -237,6 +240,15 @@ mod tests {
             "## $(date +%F) - Cache keys⏎**Learning:** They must include the locale.",
         ];
         each_is(None, &texts);
+    }
+
+    #[test]
+    fn a_fact_in_the_heading_or_front_matter_clears_a_placeholder() {
+        let note = World::new("mill/log  2020-03-01  TBD").notes.remove(0);
+        let under = |heading: &str| Note { headings: vec![heading.to_owned()], ..note.clone() };
+        assert_eq!(classify(&under("Gotchas")), Some(Noise::Placeholder));
+        assert_eq!(classify(&under("Never migrate on a Friday")), None);
+        assert_eq!(classify(&Note { properties: vec![("lent_to".into(), "Maria".into())], ..note }), None);
     }
 
     #[test]

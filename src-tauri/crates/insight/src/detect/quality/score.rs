@@ -1,10 +1,7 @@
 //! Scores how much each note says, and how much of that another note says too.
 
-use std::hash::BuildHasher;
-
 use helix_bg_core::note::Note;
-use helix_bg_text::words::{is_stop_word, words};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use helix_bg_text::rarity;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -25,20 +22,17 @@ const RELATED: f32 = 0.5;
 
 /// One score for each of `notes`, over which `similarity` was built.
 pub fn scores(notes: &[Note], similarity: &Similarity) -> Vec<Score> {
-    let vocabularies: Vec<Vec<u64>> = notes.iter().map(|note| vocabulary(&note.text)).collect();
-    let mut users: FxHashMap<u64, u32> = FxHashMap::default();
-    for &word in vocabularies.iter().flatten() {
-        *users.entry(word).or_default() += 1;
-    }
-    let total = notes.len() as f32 + 1.0;
-    let rarity = |word: &u64| (total / users[word] as f32).ln() / total.ln();
+    let terms = &similarity.terms;
+    // A word that only one note uses counts 1.
+    let rarest = rarity(notes.len(), 1);
+    let words = |position: usize| {
+        let worded =
+            terms.of(position).iter().filter(|(term, _)| !terms.name(*term).starts_with(char::is_numeric));
+        worded.map(|(term, _)| (terms.rarity(*term) / rarest).min(1.0)).sum::<f32>()
+    };
     let rounded = |score: f32| (score.clamp(0.0, 1.0) * 100.0).round() / 100.0;
     let score = |(position, note): (usize, &Note)| {
-        let says = if noise::classify(note).is_some() {
-            0.0
-        } else {
-            vocabularies[position].iter().map(rarity).sum()
-        };
+        let says = if noise::classify(note).is_some() { 0.0 } else { words(position) };
         // The same words in another project are news in this one.
         let nearest =
             similarity.related(position).iter().find(|other| notes[other.note].project == note.project);
@@ -48,18 +42,6 @@ pub fn scores(notes: &[Note], similarity: &Similarity) -> Vec<Score> {
         }
     };
     notes.iter().enumerate().map(score).collect()
-}
-
-/// The hashes of the distinct words that carry meaning.
-fn vocabulary(text: &str) -> Vec<u64> {
-    let lower = text.to_lowercase();
-    let meaningful =
-        words(&lower).filter(|(_, word)| !is_stop_word(word) && !word.starts_with(char::is_numeric));
-    let mut hashes: Vec<u64> = meaningful.map(|(_, word)| FxBuildHasher.hash_one(word)).collect();
-    hashes.sort_unstable();
-    hashes.dedup();
-    hashes.shrink_to_fit();
-    hashes
 }
 
 #[cfg(test)]

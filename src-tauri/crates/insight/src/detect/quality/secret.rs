@@ -1,23 +1,38 @@
 //! Finds credentials stored in notes. No part of a draft holds one, not even its key.
 
+use helix_bg_core::fault::FaultKind;
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Key, Kind, Revision};
-use helix_bg_core::note::Note;
+use helix_bg_core::hash;
+use helix_bg_core::note::{Note, Target};
 use helix_bg_core::phrase::count;
 use helix_bg_core::secrets::{self, REDACTED};
 use helix_bg_core::source::SourceKind;
 
-use super::grouped;
+use super::{Why, grouped};
 use crate::corpus::Corpus;
 
 /// An estimate: the public notes hold no secret, and raise none.
 const PRECISION: f32 = 0.95;
 
+/// So few digits of a hash tell one user's secrets apart, and are shared by countless guesses at any one.
+const KEY_DIGITS: usize = 5;
+
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
-    let holders = corpus.notes.iter().filter_map(|note| {
+    let outside = corpus.faults.iter().filter(|fault| matches!(fault.kind, FaultKind::Secret));
+    let holders = corpus.notes.iter().chain(outside.map(|fault| &fault.lines)).filter_map(|note| {
         let held = held_by(note);
         (!held.is_empty()).then_some(((&note.project, held), note))
     });
-    grouped(holders).into_iter().map(|((_, held), notes)| draft(held[0].0, held.len(), &notes)).collect()
+    grouped(holders).into_iter().map(|((_, held), notes)| draft(&held, &notes)).collect()
+}
+
+/// Whether `new` is about the secrets of `old`, a finding from when the key named only their kind and number.
+pub fn is_same_secret(old: &Draft, new: &Draft) -> bool {
+    let Key::Cluster(label) = &old.key else { return false };
+    let is_unchanged = |note: &Target| old.notes.iter().any(|was| was.version == note.version);
+    (old.kind, new.kind) == (Kind::Quality, Kind::Quality)
+        && label.strip_prefix("secret ").is_some_and(|what| new.title.ends_with(what))
+        && new.notes.iter().any(is_unchanged)
 }
 
 /// The kind and value of each distinct secret.
@@ -31,7 +46,11 @@ fn held_by(note: &Note) -> Vec<(&'static str, &str)> {
     held
 }
 
-fn draft(kind: &str, distinct: usize, notes: &[&Note]) -> Draft {
+fn draft(held: &[(&str, &str)], notes: &[&Note]) -> Draft {
+    let (kind, distinct) = (held[0].0, held.len());
+    let project = notes[0].project.as_deref().unwrap_or_default();
+    let digest = hash::hex(held.iter().map(|(_, value)| *value));
+    let key = Key::Natural(format!("secret {} {project}", &digest[..KEY_DIGITS]));
     let what = match distinct {
         1 => kind.to_owned(),
         _ => format!("{kind} and {}", count(distinct - 1, "more secret")),
@@ -51,9 +70,9 @@ fn draft(kind: &str, distinct: usize, notes: &[&Note]) -> Draft {
          so the key should be replaced."
     );
     let warning = format!("gotcha: never store credentials in notes; say where they are kept. {title}.");
-    let draft = Draft::new(Kind::Quality, Key::Cluster(format!("secret {what}")), title, PRECISION, notes)
+    let draft = Draft::new(Kind::Quality, key, title, PRECISION, notes)
         .summary(summary)
-        .detail("reason", "secret")
+        .with(&Why { reason: "secret" })
         .action(Action::new(
             format!("Redact {}", count(notes.len(), "note")),
             notes.iter().map(|n| redact(n)),
@@ -99,6 +118,19 @@ mod tests {
         assert!(drafts[0].urgent && drafts[0].summary.contains("until helix compacts it"));
         let replaced = Revision::Replace { range: 12..52, with: REDACTED.to_owned() };
         assert_eq!(drafts[0].actions[0].edits[0], Edit::revise(&world.notes[0], [replaced]));
+    }
+
+    #[test]
+    fn another_secret_in_the_same_place_is_another_finding() {
+        let raise = |length| {
+            World::new(&format!("mill/ci  2026-03-01  Use gh{}_{}.", "p", random(length)))
+                .run(detect)
+                .remove(0)
+        };
+        let (sample, live) = (raise(36), raise(37));
+        assert_ne!(sample.key, live.key);
+        let released = Draft { key: Key::Cluster("secret a GitHub token".into()), ..sample.clone() };
+        assert!(is_same_secret(&released, &sample) && !is_same_secret(&released, &live));
     }
 
     #[test]

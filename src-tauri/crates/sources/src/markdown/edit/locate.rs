@@ -9,8 +9,8 @@ use helix_bg_core::note::{NoteId, Place, Target};
 use helix_bg_core::source::Source;
 
 use crate::markdown::document::{Document, Piece};
-use crate::markdown::faults;
 use crate::markdown::shelf::Shelf;
+use crate::markdown::{faults, secrets};
 use crate::write::{Changed, Request};
 
 #[derive(Clone)]
@@ -87,6 +87,7 @@ fn candidates(document: &Document) -> HashMap<String, Vec<Piece>> {
     let mut lines: Vec<_> =
         document.index_lines.iter().map(|line| line.range.clone()).chain(imports).collect();
     lines.extend(faults::overflowing(document).map(|piece| piece.outer));
+    lines.extend(secrets::lines(document).into_iter().map(|piece| piece.outer));
     lines.sort_by_key(|range| (range.start, range.end));
     lines.dedup();
     let mut by_version: HashMap<String, Vec<Piece>> = HashMap::new();
