@@ -1,10 +1,10 @@
 //! The names that approvals have written into notes.
 //!
 //! A mended helix note keeps its date, at which the new name did not exist. Judged by that date alone, the name
-//! could never decay.
+//! could never decay. A mended Markdown note gets a new date, which would hide its other stale lines.
 
 use helix_bg_core::finding::Finding;
-use helix_bg_core::note::{Note, NoteId};
+use helix_bg_core::note::{Note, NoteId, Place};
 use rustc_hash::FxHashMap;
 
 use super::inspect::Written;
@@ -18,6 +18,11 @@ impl Respelled {
     pub fn by(approved: &[Finding]) -> Self {
         let mut names = Self::default();
         for finding in approved {
+            for note in finding.notes.iter().filter(|note| matches!(note.place, Place::File { .. })) {
+                // Every name contains the empty one.
+                let before = note.created.map(|date| (String::new(), vec![Written::At(date)]));
+                names.0.entry(note.id.clone()).or_default().extend(before);
+            }
             for reference in finding.references() {
                 let Some(now) = reference.now else { continue };
                 let times: Vec<Written> = finding

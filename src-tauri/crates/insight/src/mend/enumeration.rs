@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use helix_bg_text::lexicon::among;
 use regex::Regex;
 
 use super::outline::Outline;
@@ -98,7 +99,7 @@ fn is_pair_free(before: &str, gap: &str, after: &str) -> bool {
     const PREPOSITIONS: &str = "after as at before by for from if in into on to unless when with";
     let previous = before.split_whitespace().rev().take(2).map(str::to_lowercase);
     let next = after.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let ends_phrase = next.is_empty() || PREPOSITIONS.split(' ').any(|word| word == next);
+    let ends_phrase = next.is_empty() || among(PREPOSITIONS, next);
     // After a word, a comma alone parts two clauses, as in "After `open`, `read` blocks".
     let is_series = gap.trim() != "," || next.is_empty() || !before.trim_end().ends_with(char::is_alphabetic);
     !previous.into_iter().any(|word| PAIRING.contains(&word.as_str()))

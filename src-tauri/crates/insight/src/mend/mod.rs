@@ -73,6 +73,10 @@ pub fn mend(note: &Note, flaws: &[Flaw]) -> Mend {
     let edit = if revised.text() == note.text {
         None
     } else if revised.text().trim().is_empty() {
+        // Its front matter holds facts of its own, which would go with the file.
+        if !note.properties.is_empty() {
+            return Mend { edit: None, left: (0..flaws.len()).collect() };
+        }
         Some(Edit::retire(note, None))
     } else {
         Some(Edit::revise(note, revised.revisions()))
@@ -107,28 +111,23 @@ pub fn rewrite(note: &Note, range: Range<usize>) -> Action {
 
 /// The sentences that `range` touches, or outside prose its lines.
 pub fn statement(text: &str, range: Range<usize>) -> Range<usize> {
+    Outline::of(text).statement(&range)
+}
+
+/// The statement around each range. `None` in a ticked item, which tells what was done and not how things are.
+pub fn present_statements(text: &str, ranges: &[Range<usize>]) -> Vec<Option<Range<usize>>> {
     let outline = Outline::of(text);
-    let around = |at: usize| {
-        let paragraph = outline.leaf_at(at).filter(|&block| outline[block].kind == Kind::Paragraph);
-        let sentences = paragraph.map(|block| outline.sentences(block)).unwrap_or_default();
-        let line = || outline::trimmed(text, outline::lines(text, at..at));
-        sentences.into_iter().find(|sentence| sentence.contains(&at)).unwrap_or_else(line)
+    let present = |range: &Range<usize>| {
+        let start = outline.leaf_at(range.start).map_or(0, |block| outline[block].range.start);
+        (!["[x]", "[X]"].iter().any(|tick| text[start..].starts_with(tick))).then(|| outline.statement(range))
     };
-    let last = text.floor_char_boundary(range.end.saturating_sub(1)).max(range.start);
-    around(range.start).start.min(range.start)..around(last).end.max(range.end)
+    ranges.iter().map(present).collect()
 }
 
 /// The line of its file on which a byte of a note stands.
 pub fn line(note: &Note, offset: usize) -> Option<u32> {
     let Place::File { line, .. } = note.place else { return None };
     Some(line + note.text[..offset].matches('\n').count() as u32)
-}
-
-/// Whether `offset` is in a ticked item, which tells what was done and not how things are.
-pub fn is_ticked(text: &str, offset: usize) -> bool {
-    let outline = Outline::of(text);
-    let start = outline.leaf_at(offset).map_or(0, |block| outline[block].range.start);
-    ["[x]", "[X]"].iter().any(|tick| text[start..].starts_with(tick))
 }
 
 impl Flaw {

@@ -95,6 +95,18 @@ impl<'a> Outline<'a> {
         sentences(self.source(block)).into_iter().map(|it| start + it.start..start + it.end).collect()
     }
 
+    /// The sentences that `range` touches, or outside prose its lines.
+    pub fn statement(&self, range: &Range<usize>) -> Range<usize> {
+        let around = |at: usize| {
+            let paragraph = self.leaf_at(at).filter(|&block| self[block].kind == Kind::Paragraph);
+            let sentences = paragraph.map(|block| self.sentences(block)).unwrap_or_default();
+            let line = || trimmed(self.text, lines(self.text, at..at));
+            sentences.into_iter().find(|sentence| sentence.contains(&at)).unwrap_or_else(line)
+        };
+        let last = self.text.floor_char_boundary(range.end.saturating_sub(1)).max(range.start);
+        around(range.start).start.min(range.start)..around(last).end.max(range.end)
+    }
+
     /// The code span or link that `range` is in, or else its word.
     pub fn name_at(&self, range: &Range<usize>) -> Range<usize> {
         let word = || {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use helix_bg_text::lexicon::among;
 use helix_bg_text::words::{NUMBERS, words};
 
 use super::outline::{self, Kind, Outline};
@@ -211,7 +212,7 @@ fn is_heading(outline: &Outline, block: usize) -> bool {
 pub fn leans_back(text: &str) -> bool {
     const WORDS: &str = "it its this these that those they their both otherwise then also instead however so";
     let first = text.split([' ', ',', '\'', '’', '\n']).next().unwrap_or_default();
-    WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(first))
+    among(WORDS, &first.to_lowercase())
 }
 
 /// Gives each later item of a numbered list the number of the one whose place it takes.
