@@ -133,7 +133,7 @@ class Product:
     def __init__(self, home):
         self.home, self.started = Path(home).resolve(), []
         self.state = self.home / "state"
-        private = ("XDG_", "CLAUDE", "CODEX", "HELIX_BG", "DISPLAY", "WAYLAND_", "DBUS_")
+        private = ("XDG_", "CLAUDE", "CODEX", "GEMINI", "HELIX_BG", "DISPLAY", "WAYLAND_", "DBUS_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(private)}
         self.env |= {
             "HOME": str(self.home),

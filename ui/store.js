@@ -84,7 +84,7 @@ export function configure(edit) {
  */
 export function projectIn(config, name) {
   const known = Object.hasOwn(config.projects, name) ? config.projects[name] : undefined;
-  const project = known ?? { repository: null, private: false, muted: [] };
+  const project = known ?? { repository: null, private: false, muted: [], ignore: false };
   config.projects = { ...config.projects, [name]: project };
   return project;
 }

@@ -204,7 +204,11 @@ export type Project = { repository: string | null,
 /**
  * Never compare its notes with another project's.
  */
-private: boolean, muted: Array<Kind>, };
+private: boolean, muted: Array<Kind>, 
+/**
+ * Discover nothing of it: no instruction file, memory or conversation.
+ */
+ignore: boolean, };
 
 export type Repository = {
 /**
@@ -274,7 +278,7 @@ discover: boolean, helix: Array<string>, markdown: Array<string>,
  */
 read_only: Array<string>,
 /**
- * Discovered sources to leave alone.
+ * Nothing at or below these paths is discovered.
  */
 ignore: Array<string>, };
 

@@ -46,6 +46,10 @@ function ProjectRows({ name }) {
         `,
       )
     }
+    <${Row} name="Read its instruction files and memory">
+      <${Check} label="Read the instruction files and memory of ${name}" checked=${!config.projects[name]?.ignore}
+        onChange=${(/** @type {boolean} */ on) => set({ ignore: !on })} />
+    <//>
     <${Row} name="Compare with other projects">
       <${Check} label="Compare ${name} with other projects" checked=${!config.projects[name]?.private}
         onChange=${(/** @type {boolean} */ on) => set({ private: !on })} />

@@ -1,16 +1,22 @@
 //! `helix-bg doctor`.
 
-use std::process::{Command, ExitCode, Stdio};
+use std::collections::{BTreeMap, HashMap};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use helix_bg_engine::api;
-use helix_bg_engine::problem::{Problem, ProblemKind};
+use helix_bg_engine::api::{self, Api, Skipped};
+use helix_bg_engine::dirs::Dirs;
+use helix_bg_engine::problem::ProblemKind;
+use helix_bg_engine::source::Source;
 use helix_bg_engine::text::count;
 use serde_json::json;
 
 use super::Context;
 use super::sources::SourceFlags;
 use crate::agent;
+
+/// `doctor --json` lists them all.
+const MOST_NAMED: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,26 +26,32 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let dirs = &context.dirs;
-    let (config, library, mut problems) = api::diagnose(dirs, &args.sources.scope()?);
+    let scope = args.sources.scope()?;
+    let (config, library, mut problems) = api::diagnose(dirs, &scope);
     problems.extend(helix_bg_models::diagnose(dirs, &config.models));
     problems.extend(agent::diagnose(dirs));
-    let git = Command::new("git").arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status();
-    if !git.is_ok_and(|status| status.success()) {
-        problems.push(Problem::new(
-            ProblemKind::Repository,
-            "git",
-            "it does not run, so no code is checked; install it",
-        ));
-    }
+    problems.extend(api::git_problem());
     let (notices, faults): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|p| p.kind == ProblemKind::Notice);
-    context.print(&json!({ "problems": faults, "notices": notices, "sources": library.sources }), || {
-        let mut lines = Vec::new();
-        for source in &library.sources {
-            let notes =
-                library.notes.iter().chain(&library.insights).filter(|note| *note.source == *source).count();
-            lines.push(format!("ok     {}: {}", dirs.abbreviate(&source.path), count(notes, "note")));
-        }
+    let skipped = if scope.sources.is_empty() { api::skipped(dirs, &config) } else { Vec::new() };
+    let report =
+        json!({ "problems": faults, "notices": notices, "sources": library.sources, "skipped": skipped });
+    context.print(&report, || {
+        let mut notes: HashMap<&Source, usize> = HashMap::new();
+        library
+            .notes
+            .iter()
+            .chain(&library.insights)
+            .for_each(|note| *notes.entry(&note.source).or_default() += 1);
+        let read = |source: &Source| {
+            format!(
+                "ok     {}: {}",
+                dirs.abbreviate(&source.path),
+                count(notes.get(source).map_or(0, |n| *n), "note")
+            )
+        };
+        let mut lines: Vec<String> =
+            library.sources.iter().map(read).chain(skipped_lines(&skipped, dirs)).collect();
         if library.sources.is_empty() {
             lines.push(format!(
                 "note   no source was read; name yours in {}",
@@ -56,4 +68,22 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
         lines.join("\n")
     })?;
     Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// What a pass reads and what it passes over, for someone who has not seen one yet.
+pub fn introduction(api: &Api) -> Result<Vec<String>> {
+    let (dirs, sources) = (&api.dirs, api.sources()?);
+    let read = sources.iter().map(|source| format!("read   {}", dirs.abbreviate(&source.path)));
+    Ok(read.chain(skipped_lines(&api::skipped(dirs, &api.config()?), dirs)).collect())
+}
+
+fn skipped_lines(skipped: &[Skipped], dirs: &Dirs) -> Vec<String> {
+    let mut by_reason: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    skipped.iter().for_each(|it| by_reason.entry(it.reason).or_default().push(dirs.abbreviate(&it.path)));
+    let lines = by_reason.into_iter().map(|(reason, mut paths)| {
+        let more = paths.split_off(paths.len().min(MOST_NAMED)).len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        format!("skip   {}{more}: {}", paths.join(", "), reason.explanation())
+    });
+    lines.collect()
 }

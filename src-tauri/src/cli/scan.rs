@@ -8,7 +8,7 @@ use helix_bg_engine::finding::Kind;
 
 use super::progress::Bar;
 use super::sources::SourceFlags;
-use super::{Context, findings};
+use super::{Context, doctor, findings, output};
 use crate::worker::{self, Crashed, Job};
 
 /// An input that crashes a model is skipped the third time.
@@ -28,6 +28,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let scope = Scope { kinds: args.kind, ..args.sources.scope()? };
+    let api = context.api()?;
+    if !context.json && scope.sources.is_empty() && api.last_pass()?.is_none() {
+        doctor::introduction(&api)?.iter().for_each(output::message);
+    }
     pass(Job { scope, generative: !args.no_llm, background: false }, context)
 }
 

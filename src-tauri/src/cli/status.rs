@@ -3,12 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use helix_bg_engine::api::Overview;
+use helix_bg_engine::api::{Load, Overview};
 use helix_bg_engine::text::count;
 use serde::Serialize;
 
 use super::{Context, render};
 use crate::supervisor::{self, Activity};
+
+/// `--json` has them all.
+const MOST_LOADS: usize = 10;
 
 #[derive(Serialize)]
 struct Status {
@@ -16,15 +19,18 @@ struct Status {
     activity: Option<Activity>,
     #[serde(flatten)]
     overview: Overview,
+    loads: Vec<Load>,
 }
 
 pub fn run(context: &Context) -> Result<ExitCode> {
+    let api = context.api()?;
     let status = Status {
         activity: supervisor::activity_elsewhere(&context.dirs),
-        overview: context.api()?.overview()?,
+        overview: api.overview()?,
+        loads: api.loads()?,
     };
     context.print(&status, || {
-        let Status { activity, overview } = &status;
+        let Status { activity, overview, loads } = &status;
         let stopped =
             "Not running. `helix-bg` starts the tray app, and `helix-bg daemon` the schedule alone.";
         let mut lines = vec![
@@ -43,6 +49,9 @@ pub fn run(context: &Context) -> Result<ExitCode> {
             context.dirs.abbreviate(&source.path) + if source.read_only { " (read-only)" } else { "" }
         });
         section("Sources", sources.collect(), "none found");
+        let is_cut = |load: &Load| load.files.iter().any(|file| file.lost_lines > 0);
+        let shown = loads.iter().enumerate().filter(|(i, load)| *i < MOST_LOADS || is_cut(load));
+        section("Loaded", shown.map(|(_, load)| describe(load)).collect(), "nothing");
         let last = overview.last_pass.iter();
         let passes = last
             .clone()
@@ -63,4 +72,23 @@ pub fn run(context: &Context) -> Result<ExitCode> {
         section("Settings", Vec::new(), &context.dirs.abbreviate(&context.dirs.config()));
         lines.join("\n")
     })
+}
+
+fn describe(load: &Load) -> String {
+    let files = load.files.iter().map(|file| {
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+        if file.lost_lines == 0 {
+            name.into()
+        } else {
+            format!("{name} less its last {}", count(file.lost_lines, "line"))
+        }
+    });
+    let files: Vec<String> = files.collect();
+    format!(
+        "{} in {}: about {} ({})",
+        load.agent,
+        load.project,
+        count(load.tokens, "token"),
+        files.join(", ")
+    )
 }

@@ -44,7 +44,7 @@ pub fn usual_repositories(user_home: &Path) -> Vec<PathBuf> {
     let mut level = vec![user_home.join("go/src")];
     for folder in subfolders(user_home) {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        if cfg!(target_os = "macos") && GUARDED_FOLDERS.contains(&name.as_str()) {
+        if is_guarded(&folder, user_home) {
             continue;
         }
         if folder.join(".git").exists() {
@@ -63,6 +63,13 @@ pub fn usual_repositories(user_home: &Path) -> Vec<PathBuf> {
     found.retain(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real)));
     found.sort();
     found
+}
+
+/// Whether macOS would ask the user before a program may look at this path.
+pub fn is_guarded(path: &Path, user_home: &Path) -> bool {
+    let top = path.strip_prefix(user_home).ok().and_then(|below| below.iter().next());
+    let is_listed = top.is_some_and(|top| GUARDED_FOLDERS.iter().any(|name| top.eq_ignore_ascii_case(name)));
+    cfg!(target_os = "macos") && (is_listed || path.starts_with("/Volumes"))
 }
 
 fn subfolders(folder: &Path) -> Vec<PathBuf> {

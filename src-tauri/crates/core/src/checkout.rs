@@ -1,7 +1,7 @@
 //! What the files of a git checkout say, with no git command run.
 
 use std::fs::read_to_string;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::hash;
 
@@ -13,15 +13,23 @@ pub fn root_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-/// A value that changes when the commit that notes are checked against does.
-pub fn head_stamp(repository: &Path) -> Option<String> {
-    let read = |path: &Path| path.is_file().then(|| read_to_string(path).ok()).flatten();
-    let root = root_of(repository)?;
+/// git's folder for a working tree, and the one that it shares with the repository's other worktrees.
+pub fn git_folders(root: &Path) -> Option<(PathBuf, PathBuf)> {
     let mut own = root.join(".git");
     if let Some(pointer) = read(&own) {
         own = root.join(pointer.strip_prefix("gitdir:")?.trim());
     }
     let common = read(&own.join("commondir")).map_or(own.clone(), |path| own.join(path.trim()));
+    Some((own, common))
+}
+
+fn read(path: &Path) -> Option<String> {
+    path.is_file().then(|| read_to_string(path).ok()).flatten()
+}
+
+/// A value that changes when the commit that notes are checked against does.
+pub fn head_stamp(repository: &Path) -> Option<String> {
+    let (own, common) = git_folders(root_of(repository)?)?;
     let head = read(&own.join("HEAD"))?;
     let remote_head = read(&common.join("refs/remotes/origin/HEAD")).unwrap_or_default();
     let packed = read(&common.join("packed-refs")).unwrap_or_default();

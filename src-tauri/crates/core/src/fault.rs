@@ -30,6 +30,26 @@ pub enum FaultKind {
     BrokenImport(DeadLink),
     /// The lines hold a secret that is in no note: in front matter, a heading, a comment or an index line.
     Secret,
+    /// A link to a note, outside a memory's index.
+    DeadLink(DeadLink),
+    /// Codex stops at `line`, having loaded `limit` bytes. The lines are the first note that it loses.
+    CutOff {
+        limit: usize,
+        line: usize,
+        lost_lines: usize,
+    },
+    /// An always-loaded file is far longer than the `advised` lines. The lines are its first note.
+    Overlong {
+        lines: usize,
+        tokens: usize,
+        advised: usize,
+    },
+    /// The lines are the first note of a memory whose folder of code is now `project`, which loads `memory`.
+    Stranded {
+        project: String,
+        memory: PathBuf,
+        notes: usize,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +63,13 @@ pub struct DeadLink {
     pub now: Option<String>,
     /// The lines say nothing else, so they can go with it.
     pub is_alone: bool,
+}
+
+impl std::fmt::Display for DeadLink {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} is not there", self.written)?;
+        self.now.as_ref().map_or(Ok(()), |now| write!(f, ", but {now} is"))
+    }
 }
 
 impl Fault {

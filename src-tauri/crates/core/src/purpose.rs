@@ -21,6 +21,18 @@ pub enum Agent {
     Cursor,
 }
 
+impl Agent {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Copilot => "Copilot",
+            Self::Cursor => "Cursor",
+        }
+    }
+}
+
 /// Where a note applies. The default is everywhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Applies {

@@ -14,8 +14,8 @@ use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::Fault;
 use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::problem::Problem;
-use helix_bg_core::source::{MOST_NOTES, Source, SourceKind, files};
-use helix_bg_sources::{Reading, format, helix};
+use helix_bg_core::source::{MOST_NOTES, Source, SourceKind};
+use helix_bg_sources::{Reading, discovery, format, helix};
 
 use crate::source_id;
 use crate::store::Store;
@@ -32,6 +32,8 @@ pub struct Library {
     pub sources: Vec<Source>,
     /// Files of those sources that could not.
     pub unread: Vec<PathBuf>,
+    /// The user's instruction file for every project, which need not exist yet.
+    pub own_rules: Option<Arc<Source>>,
     pub repositories: Chosen,
     pub faults: Vec<Fault>,
     pub problems: Vec<Problem>,
@@ -50,14 +52,9 @@ pub(crate) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
     let mut all: Vec<(Source, bool)> = named(SourceKind::Helix, &config.sources.helix);
     all.extend::<Vec<_>>(named(SourceKind::Markdown, &config.sources.markdown));
     if config.sources.discover {
-        let ignored = resolved(dirs, &config.sources.ignore);
-        let chosen = config.projects.values().filter_map(|project| project.repository.as_deref());
-        let chosen = chosen.map(|folder| Source::new(SourceKind::Instructions, dirs.expand(folder)));
-        let chosen = chosen.filter(|source| files::has_instructions(&source.path));
-        let found = format::discover(dirs).into_iter().chain(chosen);
-        all.extend(found.filter(|source| !ignored.contains(&source.path)).map(|source| (source, true)));
+        all.extend(format::discover(dirs, config).into_iter().map(|source| (source, true)));
     }
-    let (read_only, mut seen) = (resolved(dirs, &config.sources.read_only), HashSet::new());
+    let (read_only, mut seen) = (read_only(dirs, config), HashSet::new());
     all.retain(|(source, _)| seen.insert(source.file()));
     // The first source to read a file names its project, and a plain folder knows least.
     all.sort_by_key(|(source, _)| source.kind == SourceKind::Markdown);
@@ -68,6 +65,11 @@ pub(crate) fn sources(dirs: &Dirs, config: &Config) -> Vec<SourceView> {
         discovered,
     };
     all.into_iter().map(view).collect()
+}
+
+/// Nothing at or below these is ever written.
+pub(crate) fn read_only(dirs: &Dirs, config: &Config) -> Vec<PathBuf> {
+    [resolved(dirs, &config.sources.read_only), vec![discovery::rewritten_memory(dirs)]].concat()
 }
 
 /// Paths from the configuration, in the form that a source's path has.
@@ -98,6 +100,10 @@ impl Library {
             wanted.extend(sources(dirs, config).iter().map(SourceView::source));
         }
         let mut library = Self { repositories: scope.repositories.clone(), ..Self::default() };
+        if scope.sources.is_empty() && config.sources.discover {
+            let is_ignored = discovery::ignoring(dirs, config);
+            library.own_rules = discovery::own_rules(dirs).filter(|it| !is_ignored(&it.path)).map(Arc::new);
+        }
         for (name, project) in &config.projects {
             if let Some(repository) = &project.repository {
                 library.repositories.projects.entry(name.clone()).or_insert_with(|| dirs.expand(repository));

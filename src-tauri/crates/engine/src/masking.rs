@@ -37,7 +37,7 @@ fn written(edit: &mut Edit) -> Vec<&mut String> {
             [&mut entry.topic, &mut entry.text].into_iter().chain(&mut entry.tags).collect()
         }
         Edit::Move { topic, .. } => vec![topic],
-        Edit::Retire { .. } => Vec::new(),
+        Edit::Retire { .. } | Edit::Carry { .. } => Vec::new(),
         Edit::Revise { revisions, .. } => (revisions.iter_mut())
             .flat_map(|revision| match revision {
                 Revision::Replace { with: text, .. }

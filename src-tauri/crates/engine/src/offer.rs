@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use helix_bg_core::checkout;
 use helix_bg_core::finding::{Draft, Edit};
 use helix_bg_core::note::{Note, Place};
-use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_core::source::{Source, SourceKind, files};
 use helix_bg_sources::format;
 
 /// The sources that can be written, and how many notes of each project they hold.
@@ -33,8 +34,14 @@ impl<'a> Writable<'a> {
     pub fn home(&self, project: Option<&str>) -> Option<&'a Source> {
         let size = |source: &Source| self.sizes.get(&(source, project)).copied().unwrap_or(0);
         // Another project's memory folder or instructions would give the note to the wrong agent.
-        let is_open =
-            |s: &&Source| size(s) > 0 || s.kind == SourceKind::Helix || s.kind == SourceKind::Markdown;
+        let is_plain = |s: &Source| {
+            s.kind == SourceKind::Markdown
+                && files::agent_of(&s.path).is_none()
+                && checkout::root_of(&s.path).is_none()
+        };
+        let is_open = |s: &&Source| {
+            (size(s) > 0 || s.kind == SourceKind::Helix || is_plain(s)) && !files::is_procedure(&s.path)
+        };
         let open = self.sources.iter().copied().filter(is_open);
         open.min_by_key(|source| (source.kind == SourceKind::Instructions, Reverse(size(source))))
     }

@@ -25,7 +25,8 @@ pub mod source {
     pub mod markdown {
         pub use helix_bg_core::fault::{DeadLink, Fault, FaultKind};
         pub use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES, stamp};
-        pub use helix_bg_sources::markdown::{Plan, Writer, discover, read};
+        pub use helix_bg_sources::discovery::discover;
+        pub use helix_bg_sources::markdown::{Plan, Writer, read};
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use helix_bg_code::CodeFacts;
 use helix_bg_core::fault::Fault;
 use helix_bg_core::model::Verdict;
 use helix_bg_core::note::Note;
 use helix_bg_core::secrets::Masked;
-use helix_bg_core::source::SourceKind;
+use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_text::Analysis;
 use jiff::Timestamp;
 
@@ -25,6 +26,8 @@ pub struct Corpus<'a> {
     pub faults: &'a [Fault],
     /// Projects that the user keeps out of all comparison with others.
     pub private: &'a BTreeSet<String>,
+    /// The user's instruction file for every project, which need not exist yet.
+    pub own_rules: Option<&'a Arc<Source>>,
     /// When the pass began.
     pub now: Timestamp,
     /// When a hook last saw a working session end.

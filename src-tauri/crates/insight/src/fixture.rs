@@ -4,6 +4,7 @@
 //! `tests/`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use helix_bg_code as code;
 use helix_bg_code::{Chosen, CodeFacts, Respelled};
@@ -14,6 +15,7 @@ use helix_bg_core::hash;
 use helix_bg_core::model::{Embedder, Verdict};
 use helix_bg_core::note::Note;
 use helix_bg_core::question::Judgement;
+use helix_bg_core::source::Source;
 use helix_bg_fixture::{DATES, Sample, notes, time};
 use helix_bg_text::words;
 use jiff::Timestamp;
@@ -27,6 +29,7 @@ pub struct World {
     pub code: CodeFacts,
     pub faults: Vec<Fault>,
     pub private: BTreeSet<String>,
+    pub own_rules: Option<Arc<Source>>,
     pub now: Timestamp,
     pub session_ended: Option<Timestamp>,
     /// Stands in for the inference model.
@@ -60,6 +63,7 @@ impl World {
             code: CodeFacts::default(),
             faults: Vec::new(),
             private: BTreeSet::new(),
+            own_rules: None,
             now: time("2026-12-01"),
             session_ended: None,
             judge: |_, _| None,
@@ -95,6 +99,7 @@ impl World {
             code: &self.code,
             faults: &self.faults,
             private: &self.private,
+            own_rules: self.own_rules.as_ref(),
             now: self.now,
             session_ended: self.session_ended,
             oracle: self,

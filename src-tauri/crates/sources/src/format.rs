@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use helix_bg_core::cache::Cache;
+use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::source::{Source, SourceKind};
 
 use crate::part::Writer;
-use crate::{Reading, helix, markdown};
+use crate::{Reading, discovery, helix, markdown};
 
 pub trait Format {
     /// The sources of this format that are in their usual places.
-    fn discover(&self, dirs: &Dirs) -> Vec<Source>;
+    fn discover(&self, dirs: &Dirs, config: &Config) -> Vec<Source>;
 
     /// Fails only if nothing of the source can be read.
     fn read(&self, source: &Arc<Source>, pass: &mut Pass) -> Result<Reading>;
@@ -47,15 +48,16 @@ pub fn of(kind: SourceKind) -> &'static dyn Format {
 }
 
 /// The sources of every format that are in their usual places.
-pub fn discover(dirs: &Dirs) -> Vec<Source> {
-    [&Helix as &dyn Format, &Markdown].iter().flat_map(|format| format.discover(dirs)).collect()
+pub fn discover(dirs: &Dirs, config: &Config) -> Vec<Source> {
+    [&Helix as &dyn Format, &Markdown].iter().flat_map(|format| format.discover(dirs, config)).collect()
 }
 
 struct Helix;
 
 impl Format for Helix {
-    fn discover(&self, dirs: &Dirs) -> Vec<Source> {
-        helix::discover(&dirs.user)
+    fn discover(&self, dirs: &Dirs, config: &Config) -> Vec<Source> {
+        let is_ignored = discovery::ignoring(dirs, config);
+        helix::discover(&dirs.user).into_iter().filter(|source| !is_ignored(&source.path)).collect()
     }
 
     fn read(&self, source: &Arc<Source>, pass: &mut Pass) -> Result<Reading> {
@@ -73,8 +75,8 @@ impl Format for Helix {
 struct Markdown;
 
 impl Format for Markdown {
-    fn discover(&self, dirs: &Dirs) -> Vec<Source> {
-        markdown::discover(dirs)
+    fn discover(&self, dirs: &Dirs, config: &Config) -> Vec<Source> {
+        discovery::survey(dirs, config).sources.clone()
     }
 
     fn read(&self, source: &Arc<Source>, pass: &mut Pass) -> Result<Reading> {

@@ -32,7 +32,7 @@ pub struct Sources {
     pub markdown: Vec<PathBuf>,
     /// Nothing at or below these paths is ever written.
     pub read_only: Vec<PathBuf>,
-    /// Discovered sources to leave alone.
+    /// Nothing at or below these paths is discovered.
     pub ignore: Vec<PathBuf>,
 }
 
@@ -43,6 +43,8 @@ pub struct Project {
     /// Never compare its notes with another project's.
     pub private: bool,
     pub muted: Vec<Kind>,
+    /// Discover nothing of it: no instruction file, memory or conversation.
+    pub ignore: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -100,6 +102,10 @@ impl Config {
 
     pub fn is_private(&self, project: &str) -> bool {
         self.project(Some(project)).any(|project| project.private)
+    }
+
+    pub fn ignores_project(&self, project: &str) -> bool {
+        self.projects.iter().any(|(name, own)| own.ignore && name.to_lowercase() == project.to_lowercase())
     }
 }
 

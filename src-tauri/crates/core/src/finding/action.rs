@@ -1,4 +1,4 @@
-//! An action is a list of four kinds of edit: add a note, revise one, move one, retire one.
+//! An action is a list of edits: add a note, revise one, move one, retire one, or carry a whole memory along.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -58,6 +58,11 @@ pub enum Edit {
     Retire {
         target: Target,
         successor: Option<Target>,
+    },
+    /// Moves all of the memory folder that `target` is in to another, which need not exist.
+    Carry {
+        target: Target,
+        folder: PathBuf,
     },
 }
 
@@ -140,18 +145,20 @@ impl Edit {
     pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Add { .. } => None,
-            Self::Revise { target, .. } | Self::Move { target, .. } | Self::Retire { target, .. } => {
-                Some(target)
-            }
+            Self::Revise { target, .. }
+            | Self::Move { target, .. }
+            | Self::Retire { target, .. }
+            | Self::Carry { target, .. } => Some(target),
         }
     }
 
     pub fn source(&self) -> &Arc<Source> {
         match self {
             Self::Add { entry } => &entry.source,
-            Self::Revise { target, .. } | Self::Move { target, .. } | Self::Retire { target, .. } => {
-                &target.source
-            }
+            Self::Revise { target, .. }
+            | Self::Move { target, .. }
+            | Self::Retire { target, .. }
+            | Self::Carry { target, .. } => &target.source,
         }
     }
 }

@@ -73,7 +73,10 @@ pub struct Listing {
 pub fn list(source: &Source) -> Result<Listing> {
     let root = &source.path;
     let unreadable = || format!("{}: cannot be read", root.display());
-    if !root.metadata().with_context(unreadable)?.is_dir() {
+    // The user's first rule for every project makes the file.
+    if is_instructions(root) && root.symlink_metadata().is_err() {
+        return Ok(Listing::default());
+    } else if !root.metadata().with_context(unreadable)?.is_dir() {
         return Ok(Listing { files: vec![root.clone()], failures: Vec::new() });
     }
     root.read_dir().with_context(unreadable)?;

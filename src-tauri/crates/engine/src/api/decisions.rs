@@ -177,7 +177,7 @@ impl Api {
     }
 
     fn with_apply<T>(&self, work: impl FnOnce(&Apply) -> Result<T>) -> Result<T> {
-        let read_only = library::resolved(&self.dirs, &self.config()?.sources.read_only);
+        let read_only = library::read_only(&self.dirs, &self.config()?);
         work(&Apply { store: &self.store, dirs: &self.dirs, read_only: &read_only })
     }
 

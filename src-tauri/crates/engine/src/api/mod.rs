@@ -1,6 +1,7 @@
 //! The one API that the window, the command line and MCP call.
 
 mod decisions;
+mod discovery;
 mod findings;
 #[cfg(test)]
 mod format_tests;
@@ -11,7 +12,10 @@ mod recall;
 mod sources;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
+pub use helix_bg_sources::discovery::Skipped;
+pub use helix_bg_sources::markdown::{Load, LoadedFile};
 
+pub use self::discovery::{git_problem, skipped};
 pub use crate::library::Library;
 pub use crate::views::*;
 pub use questions::{Answered, Queue};

@@ -31,7 +31,7 @@ impl Api {
     /// Writes the notes as an Obsidian vault, and says what could not be read.
     pub fn export(&self, scope: &Scope, folder: &Path) -> Result<(Exported, Vec<Problem>)> {
         let (library, config) = (self.library(scope)?, self.config()?);
-        let read_only = library::resolved(&self.dirs, &config.sources.read_only);
+        let read_only = library::read_only(&self.dirs, &config);
         Ok((export::vault(&library, folder, &read_only)?, library.problems))
     }
 
@@ -42,7 +42,7 @@ impl Api {
 
     /// The one of `sources` that a new note of this project is written to, given their `notes`.
     pub fn home(&self, project: Option<&str>, sources: &[Source], notes: &[Note]) -> Result<Option<Source>> {
-        let read_only = library::resolved(&self.dirs, &self.config()?.sources.read_only);
+        let read_only = library::read_only(&self.dirs, &self.config()?);
         Ok(Writable::new(sources, notes, read_only).home(project).cloned())
     }
 }

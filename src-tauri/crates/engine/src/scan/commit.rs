@@ -36,9 +36,8 @@ pub(super) fn commit(scan: &Scan, library: &Library, outcome: Outcome, now: Time
         .chain(&library.notes)
         .map(|note| (note.id.as_str(), note))
         .collect();
-    let sources: HashSet<&Source> = library.sources.iter().collect();
-    let writable =
-        Writable::new(&library.sources, &library.notes, library::resolved(dirs, &config.sources.read_only));
+    let sources: HashSet<&Source> = library.sources.iter().chain(library.own_rules.as_deref()).collect();
+    let writable = Writable::new(&library.sources, &library.notes, library::read_only(dirs, config));
     let finished = |mut draft: Draft| {
         writable.fit(&mut draft);
         let cited = draft.notes.iter().filter_map(|target| notes.get(target.note.as_str()));

@@ -64,6 +64,7 @@ impl<'a> Round<'a> {
             code,
             faults: &self.library.faults,
             private: &self.private,
+            own_rules: self.library.own_rules.as_ref(),
             now: self.now,
             session_ended: session_ended.and_then(|time| time.try_into().ok()),
             oracle,

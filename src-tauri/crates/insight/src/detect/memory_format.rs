@@ -11,6 +11,7 @@ use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, FieldKind, Ke
 use helix_bg_core::note::{Note, Place};
 use helix_bg_core::phrase::{self, count};
 use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES};
+use serde::Serialize;
 
 use crate::corpus::Corpus;
 
@@ -21,6 +22,26 @@ const DEAD_INDEX_LINE: f32 = 0.85;
 /// A memory may have been left out on purpose.
 const UNLISTED: f32 = 0.78;
 
+/// The detail of a finding about one file.
+#[derive(Default, Serialize)]
+pub(super) struct Detail {
+    pub reason: String,
+    pub path: String,
+    /// The other files that it is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<usize>,
+}
+
+impl Detail {
+    pub fn of(reason: &str, note: &Note) -> Self {
+        Self { reason: reason.to_owned(), path: path(note).to_string_lossy().into_owned(), ..Self::default() }
+    }
+}
+
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut groups: BTreeMap<(&Path, &str), Vec<&Fault>> = BTreeMap::new();
     for fault in corpus.faults {
@@ -29,40 +50,39 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             FaultKind::DeadIndexLine(_) => "dead-index-line",
             FaultKind::Unlisted { .. } => "not-in-index",
             FaultKind::BrokenImport(_) => "broken-import",
-            FaultKind::Secret => continue,
+            _ => continue,
         };
         groups.entry((path(&fault.lines), reason)).or_default().push(fault);
     }
     let finding = |((file, reason), faults): ((&Path, &str), Vec<&Fault>)| {
         let first = &faults[0].lines;
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let detail = Detail::of(reason, first);
         let key = format!("{reason}\n{}", file.display());
         let draft = match faults[0].kind {
-            FaultKind::TooLong { lines, bytes, lost_lines } => too_long(key, first, lines, bytes, lost_lines),
-            FaultKind::Unlisted { .. } => unlisted(key, &faults, corpus),
-            FaultKind::DeadIndexLine(_) | FaultKind::BrokenImport(_) => dead_links(key, &name, &faults),
-            FaultKind::Secret => unreachable!("secrets are not grouped here"),
+            FaultKind::TooLong { lines, bytes, lost_lines } => {
+                too_long(key, detail, first, lines, bytes, lost_lines)
+            }
+            FaultKind::Unlisted { .. } => unlisted(key, detail, &faults, corpus),
+            _ => dead_links(key, detail, &faults),
         };
         let entry = Entry::insight(&first.source, format!("gotcha: {}.", draft.title)).tagged("gotcha");
-        let draft = draft.detail("reason", reason).detail("path", file.to_string_lossy());
         draft.action(Action::record("Leave a note for the agent", [entry]))
     };
     groups.into_iter().map(finding).collect()
 }
 
-fn too_long(key: String, end: &Note, lines: usize, bytes: usize, lost: usize) -> Draft {
+fn too_long(key: String, detail: Detail, end: &Note, lines: usize, bytes: usize, lost: usize) -> Draft {
     let title = format!("The agent never sees the last {} of MEMORY.md", count(lost, "line"));
     let topic = end.project.iter().map(String::as_str).chain(["more-memories"]).collect::<Vec<_>>().join("/");
     let mend = Action::new("Move the end to a file that the index lists", [Edit::move_to(end, &topic)]);
     Draft::new(Kind::Quality, Key::Natural(key), title, TOO_LONG, &[end])
         .summary(format!("Claude Code loads only its first {LOADED_LINES} lines or {LOADED_BYTES} bytes."))
         .evidence(Evidence::List { facts: vec![format!("MEMORY.md has {lines} lines and {bytes} bytes")] })
-        .detail("lines", lines)
-        .detail("bytes", bytes)
+        .with(&Detail { lines: Some(lines), bytes: Some(bytes), ..detail })
         .action(mend.editable(FieldKind::Topic, topic))
 }
 
-fn unlisted(key: String, faults: &[&Fault], corpus: &Corpus) -> Draft {
+fn unlisted(key: String, detail: Detail, faults: &[&Fault], corpus: &Corpus) -> Draft {
     let last = &faults[0].lines;
     let own = corpus.notes.iter().rev().filter(|note| note.source == last.source);
     let first_notes: HashMap<&Path, &Note> = own.map(|note| (path(note), note)).collect();
@@ -86,11 +106,12 @@ fn unlisted(key: String, faults: &[&Fault], corpus: &Corpus) -> Draft {
         .evidence(Evidence::List {
             facts: names.iter().map(|name| format!("{name} is not listed")).collect(),
         })
-        .detail("files", names)
+        .with(&Detail { files: names, ..detail })
         .action(Action::new(label, [Edit::revise(last, [insertion])]))
 }
 
-fn dead_links(key: String, file: &str, faults: &[&Fault]) -> Draft {
+fn dead_links(key: String, detail: Detail, faults: &[&Fault]) -> Draft {
+    let file = file_name(&faults[0].lines);
     let is_import = matches!(faults[0].kind, FaultKind::BrokenImport(_));
     // One line may hold several imports, and takes one edit.
     let mut lines: Vec<(&Note, Vec<&DeadLink>)> = Vec::new();
@@ -109,10 +130,6 @@ fn dead_links(key: String, file: &str, faults: &[&Fault]) -> Draft {
         [only] => format!("{file} {verb} {}, which is not there", phrase::shorten(only, 60)),
         _ => format!("{file} {verb} {} files that are not there", names.len()),
     };
-    let fact = |(_, link): (&Note, &DeadLink)| match &link.now {
-        Some(now) => format!("{} is not there, but {now} is", link.written),
-        None => format!("{} is not there", link.written),
-    };
     let what = count(names.len(), if is_import { "import" } else { "index line" });
     let label =
         format!("{} {what}", if all().any(|(_, link)| link.now.is_some()) { "Mend" } else { "Remove" });
@@ -123,8 +140,8 @@ fn dead_links(key: String, file: &str, faults: &[&Fault]) -> Draft {
     let notes: Vec<&Note> = lines.iter().map(|(note, _)| *note).collect();
     let draft = Draft::new(Kind::Quality, key_of(key, &names), title, precision, &notes)
         .summary(summary)
-        .evidence(Evidence::List { facts: all().map(fact).collect() })
-        .detail("files", names)
+        .evidence(Evidence::List { facts: all().map(|(_, link)| link.to_string()).collect() })
+        .with(&Detail { files: names, ..detail })
         .action(Action::new(label, lines.iter().map(|(note, links)| mend(note, links, is_import))));
     all().fold(draft, |draft, (note, link)| draft.mark(note, &link.written))
 }
@@ -149,7 +166,11 @@ fn key_of(key: String, names: &[String]) -> Key {
     Key::unordered(names.iter().map(String::as_str).chain([key.as_str()]))
 }
 
-fn path(note: &Note) -> &Path {
+pub(super) fn file_name(note: &Note) -> String {
+    path(note).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn path(note: &Note) -> &Path {
     match &note.place {
         Place::File { path, .. } => path,
         Place::Log { .. } => &note.source.path,

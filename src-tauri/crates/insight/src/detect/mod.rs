@@ -9,10 +9,12 @@ mod drift;
 mod duplicate;
 mod gap;
 mod link;
+mod loading;
 mod memory_format;
 mod overlap;
 mod pattern;
 pub mod quality;
+mod stale_copy;
 mod theme;
 
 use std::collections::{HashMap, HashSet};
@@ -57,6 +59,8 @@ pub const DETECTORS: &[Detector] = &[
     detector(Kind::Pattern, Needs::Vectors, pattern::detect),
     detector(Kind::Quality, Needs::Text, quality::detect),
     detector(Kind::Quality, Needs::Text, memory_format::detect),
+    detector(Kind::Quality, Needs::Text, loading::detect),
+    detector(Kind::Quality, Needs::Text, stale_copy::detect),
     detector(Kind::Digest, Needs::Vectors, digest::detect),
 ];
 

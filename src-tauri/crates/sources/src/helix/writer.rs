@@ -81,6 +81,7 @@ impl write::Writer for Writer {
                         rewrite.link(added, slot_of(target)?);
                     }
                 }
+                Edit::Carry { .. } => anyhow::bail!("only a memory folder can be moved as a whole"),
                 Edit::Move { target, topic } => {
                     let slot = slot_of(target)?;
                     rewrite

@@ -7,14 +7,17 @@ use std::sync::Arc;
 
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::{DeadLink, Fault, FaultKind};
+use helix_bg_core::note::Note;
+use helix_bg_core::purpose::{Agent, Role};
 use helix_bg_core::source::Source;
 use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES};
 use helix_bg_core::{hash, phrase};
 
 use super::document::{Document, Piece};
 use super::links::{self, Link, Style};
+use super::purpose::Purpose;
 use super::shelf::{File, Shelf};
-use super::{index, read};
+use super::{dead_links, index, loading, read};
 
 /// An `@word` with none of these endings is more often a package, a person or a decorator than a file.
 const IMPORTED_EXTENSIONS: [&str; 8] = ["md", "mdc", "markdown", "txt", "json", "toml", "yaml", "yml"];
@@ -24,19 +27,23 @@ const IMPORTED_EXTENSIONS: [&str; 8] = ["md", "mdc", "markdown", "txt", "json", 
 const MOST_OF_A_KIND: usize = 200;
 const LONGEST_LINE_BYTES: usize = 8192;
 
-pub fn find(source: &Arc<Source>, shelf: &Shelf, dirs: &Dirs) -> Vec<Fault> {
+pub fn find(source: &Arc<Source>, shelf: &Shelf, purposes: &[Purpose], dirs: &Dirs) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for file in &shelf.files {
+    for (file, purpose) in shelf.files.iter().zip(purposes) {
         let mut found = broken_imports(shelf, file, dirs);
         found.extend(super::secrets::lines(&file.document).into_iter().map(|it| (it, FaultKind::Secret)));
+        found.extend(loading::length_fault(file, purpose, dirs));
+        if purpose.role != Role::Record {
+            found.extend(dead_links(shelf, file));
+        }
         if file.is_memory_index() {
-            found.extend(too_long(&file.document));
+            found.extend(too_long(&file.document).filter(|_| purpose.scope.agent != Some(Agent::Gemini)));
             found.extend(dead_lines(shelf, file));
-            found.extend(unlisted(shelf, file));
+            found.extend(unlisted(shelf, file, purposes));
         }
         let mut ids = HashSet::new();
         for (piece, kind) in found {
-            let mut lines = read::note(source, file, &piece);
+            let mut lines = Note { role: purpose.role, ..read::note(source, file, &piece) };
             let name = if matches!(kind, FaultKind::TooLong { .. }) { "" } else { &piece.text };
             let id = |salt: usize| hash::hex([&*file.path.to_string_lossy(), name, &salt.to_string()]);
             // Two lines may say the same.
@@ -96,7 +103,7 @@ fn is_in_repository(file: &File, link: &Link) -> bool {
 }
 
 /// An index with no index lines is of the older kind, which holds the notes and lists nothing.
-fn unlisted(shelf: &Shelf, index: &File) -> Vec<(Piece, FaultKind)> {
+fn unlisted(shelf: &Shelf, index: &File, purposes: &[Purpose]) -> Vec<(Piece, FaultKind)> {
     let document = &index.document;
     let is_live = |line: &&index::IndexLine| shelf.resolve(index, &document.links[line.link]).is_some();
     let mut lines = document.index_lines.iter().filter(|line| line.range.len() <= LONGEST_LINE_BYTES);
@@ -109,12 +116,14 @@ fn unlisted(shelf: &Shelf, index: &File) -> Vec<(Piece, FaultKind)> {
         let lines = file.document.index_lines.iter().map(|line| &file.document.links[line.link]);
         pending.extend(lines.filter_map(|link| shelf.resolve(file, link)).filter(|&i| listed.insert(i)));
     }
-    let words: HashSet<&str> =
-        document.text.split(|c: char| c.is_whitespace() || "`()[]*:,/".contains(c)).collect();
+    let names = Names::in_index(&document.text);
     let omitted = shelf.files.iter().enumerate().filter_map(|(i, file)| {
-        let name = file.found.file_name()?.to_str()?;
         let first = file.document.pieces.first().filter(|_| Rc::ptr_eq(&file.home, &index.home))?;
-        if listed.contains(&i) || file.path == index.path || file.is_rules || words.contains(name) {
+        if listed.contains(&i)
+            || file.path == index.path
+            || purposes[i].role != Role::Reference
+            || names.cover(file)
+        {
             return None;
         }
         let (front, headline) = (&file.document.front, phrase::headline(&first.text, 110));
@@ -125,6 +134,60 @@ fn unlisted(shelf: &Shelf, index: &File) -> Vec<(Piece, FaultKind)> {
         Some((document.lines(last.range.clone()), FaultKind::Unlisted { file: file.path.clone(), line }))
     });
     omitted.take(MOST_OF_A_KIND).collect()
+}
+
+/// What an index names without linking to it.
+struct Names {
+    /// All of it as one slug, with a hyphen at each end.
+    words: String,
+    /// What it writes as a name: in backticks, or with a `.`, `/`, `_` or `*`.
+    exact: HashSet<String>,
+}
+
+impl Names {
+    fn in_index(text: &str) -> Self {
+        let words = text.split(|c: char| c.is_whitespace() || "()[]:,;|".contains(c));
+        let words =
+            words.map(|word| word.trim_start_matches("**").trim_end_matches('.').trim_end_matches("**"));
+        let exact =
+            words.filter(|word| word.contains(['`', '.', '/', '_', '*'])).map(|word| word.trim_matches('`'));
+        Self { words: format!("-{}-", phrase::slug(text)), exact: exact.map(str::to_owned).collect() }
+    }
+
+    /// By its name or title, with or without its type in front, by its folder, or by a pattern.
+    fn cover(&self, file: &File) -> bool {
+        let path = file.found.strip_prefix(&file.home.base).unwrap_or(&file.found);
+        let [name, stem] =
+            [path.file_name(), path.file_stem()].map(|it| it.unwrap_or_default().to_string_lossy());
+        let (own, title) =
+            (phrase::slug(&stem), phrase::slug(file.document.front.get("name").unwrap_or_default()));
+        let untyped =
+            file.document.front.get("type").and_then(|kind| own.strip_prefix(kind)?.strip_prefix('-'));
+        // One word may be there by chance.
+        let is_said = |slug: &str| slug.contains('-') && self.words.contains(&format!("-{slug}-"));
+        let path = path.to_string_lossy();
+        let fits = |word: &String| match word.split_once('*') {
+            Some((start, end)) => {
+                start.len() > 2 && path.starts_with(start) && (path.ends_with(end) || stem.ends_with(end))
+            }
+            None => {
+                word.rsplit('/').next() == Some(&name)
+                    || *word == stem
+                    || (word.ends_with('/') && path.starts_with(word))
+            }
+        };
+        [&own, &title, untyped.unwrap_or_default()].into_iter().any(is_said) || self.exact.iter().any(fits)
+    }
+}
+
+fn dead_links(shelf: &Shelf, file: &File) -> Vec<(Piece, FaultKind)> {
+    let dead = dead_links::find(shelf, file).filter_map(|(link, now)| {
+        let lines = file.document.whole_lines(link.whole.clone());
+        let piece = (lines.len() <= LONGEST_LINE_BYTES).then(|| file.document.lines(lines))?;
+        let dead = DeadLink { now, ..dead_link(shelf, file, link, &piece, false) };
+        Some((piece, FaultKind::DeadLink(dead)))
+    });
+    dead.take(MOST_OF_A_KIND).collect()
 }
 
 fn broken_imports(shelf: &Shelf, file: &File, dirs: &Dirs) -> Vec<(Piece, FaultKind)> {

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use helix_bg_core::checkout;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::phrase;
+use helix_bg_core::purpose::Agent;
 use helix_bg_core::source::{Source, SourceKind, files};
 
-use super::claude::{self, Owner};
+use crate::discovery::{self, Owner, Survey};
 
 #[derive(Debug)]
 pub struct Home {
@@ -32,22 +35,32 @@ pub enum Convention {
 
 /// One source may hold several homes, such as a folder of repositories that each have memories.
 pub struct Homes {
-    dirs: Dirs,
+    survey: Arc<Survey>,
     pub top: Rc<Home>,
     by_folder: HashMap<PathBuf, Rc<Home>>,
 }
 
 impl Homes {
     pub fn new(source: &Source, dirs: &Dirs) -> Self {
-        let is_file = source.path.is_file();
+        let survey = discovery::latest(dirs);
+        let is_file = source.path.is_file() || (files::is_markdown(&source.path) && !source.path.exists());
         let base = source.path.parent().filter(|_| is_file).unwrap_or(&source.path);
         let home = |convention, owner| Home { base: base.to_owned(), convention, owner };
         let top = match source.kind {
-            SourceKind::Instructions => home(Convention::Instructions, claude::owner_of_folder(base, dirs)),
-            SourceKind::ClaudeMemory => home(Convention::Memory, claude::owner_of_memory(base, dirs)),
-            _ => special(base, dirs).unwrap_or_else(|| home(convention(base), enclosing(base, dirs))),
+            SourceKind::Instructions => home(Convention::Instructions, survey.owner_of_folder(base)),
+            SourceKind::ClaudeMemory => {
+                home(Convention::Memory, survey.owner_of_memory(base).unwrap_or_default())
+            }
+            _ if base.starts_with(discovery::rewritten_memory(dirs)) => {
+                home(Convention::Plain, Owner { agent: Some(Agent::Codex), ..Owner::default() })
+            }
+            // An agent's own folder is often a repository of dotfiles, and is no project.
+            _ if is_personal(&source.path, dirs) && survey.owner_of_memory(base).is_none() => {
+                special(base, &survey).unwrap_or_else(|| home(convention(base), Owner::default()))
+            }
+            _ => special(base, &survey).unwrap_or_else(|| home(convention(base), enclosing(base, &survey))),
         };
-        Self { dirs: dirs.clone(), top: Rc::new(top), by_folder: HashMap::new() }
+        Self { survey, top: Rc::new(top), by_folder: HashMap::new() }
     }
 
     pub fn of(&mut self, file: &Path) -> Rc<Home> {
@@ -59,7 +72,7 @@ impl Homes {
         if let Some(home) = self.by_folder.get(folder) {
             return home.clone();
         }
-        let home = special(folder, &self.dirs).map_or_else(|| self.of(folder), Rc::new);
+        let home = special(folder, &self.survey).map_or_else(|| self.of(folder), Rc::new);
         self.by_folder.insert(folder.to_owned(), home.clone());
         home
     }
@@ -96,10 +109,16 @@ pub fn short_name(title: &str) -> String {
     phrase::slug(&phrase::shorten(&helix_bg_core::secrets::mask(title), 56))
 }
 
-fn special(folder: &Path, dirs: &Dirs) -> Option<Home> {
-    let above = |levels| folder.ancestors().nth(levels).map(|top| claude::owner_of_folder(top, dirs));
-    let (convention, owner) = if files::memory_slug(folder).is_some() {
-        (Convention::Memory, claude::owner_of_memory(folder, dirs))
+fn is_personal(path: &Path, dirs: &Dirs) -> bool {
+    let folders = discovery::AGENTS.map(|agent| discovery::settings_folder(agent, dirs).canonicalize());
+    folders.iter().flatten().any(|folder| path.starts_with(folder))
+        && !path.iter().any(|part| part == "worktrees")
+}
+
+fn special(folder: &Path, survey: &Survey) -> Option<Home> {
+    let above = |levels| folder.ancestors().nth(levels).map(|top| survey.owner_of_folder(top));
+    let (convention, owner) = if let Some(owner) = survey.owner_of_memory(folder) {
+        (Convention::Memory, owner)
     } else if folder.ends_with(".serena/memories") {
         (Convention::Serena, above(2)?)
     } else if folder.ends_with("memory-bank") {
@@ -107,7 +126,7 @@ fn special(folder: &Path, dirs: &Dirs) -> Option<Home> {
     } else if folder.join(".git").exists()
         || (folder.ends_with("memory") && files::index_in(folder).is_some())
     {
-        (convention(folder), enclosing(folder, dirs))
+        (convention(folder), enclosing(folder, survey))
     } else {
         return None;
     };
@@ -124,6 +143,6 @@ fn convention(folder: &Path) -> Convention {
     }
 }
 
-fn enclosing(folder: &Path, dirs: &Dirs) -> Owner {
-    claude::repository_of(folder, dirs).map(|root| claude::owner_of_folder(root, dirs)).unwrap_or_default()
+fn enclosing(folder: &Path, survey: &Survey) -> Owner {
+    checkout::root_of(folder).map(|root| survey.owner_of_folder(root)).unwrap_or_default()
 }

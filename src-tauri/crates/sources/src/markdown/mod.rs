@@ -1,8 +1,8 @@
 //! Markdown memory: Claude Code's memory folders, instruction files and plain folders.
 
-mod claude;
 mod commit;
 mod dates;
+mod dead_links;
 mod document;
 mod edit;
 mod faults;
@@ -10,6 +10,7 @@ mod front_matter;
 mod home;
 mod index;
 mod links;
+mod loading;
 mod marks;
 mod patch;
 mod purpose;
@@ -17,10 +18,11 @@ mod read;
 mod secrets;
 mod shelf;
 mod split;
+mod stranded;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-pub use claude::discover;
+pub use loading::{Load, LoadedFile, loads};
 pub use read::read;
 pub use writer::{Plan, Writer};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::note::{Note, Origin, Place};
@@ -13,10 +13,10 @@ use helix_bg_core::source::Source;
 
 use super::dates::{self, Dates};
 use super::document::{Grain, Piece};
-use super::faults;
 use super::links::{self, Link};
 use super::purpose::{self, Purpose};
 use super::shelf::{File, Shelf};
+use super::{faults, stranded};
 use crate::Reading;
 
 /// Fails only if nothing of the source can be read. `seen` holds the real files that the pass has read.
@@ -26,11 +26,13 @@ pub fn read(
     dirs: &Dirs,
     cache: &Cache,
 ) -> Result<Reading> {
-    let shelf = Shelf::load(source, seen, dirs)?;
-    let mut reading = Reading { faults: faults::find(source, &shelf, dirs), ..Reading::default() };
+    source.path.metadata().with_context(|| format!("{}: cannot be read", source.path.display()))?;
+    let mut shelf = Shelf::load(source, seen, dirs)?;
+    let purposes = purpose::of_files(&shelf, dirs);
+    let mut reading = Reading { faults: faults::find(source, &shelf, &purposes, dirs), ..Reading::default() };
     let mut dates = Dates::new(cache, &shelf.top.base, shelf.files.len());
     let mut firsts = Vec::with_capacity(shelf.files.len());
-    for (file, purpose) in shelf.files.iter().zip(purpose::of_files(&shelf, dirs)) {
+    for (file, purpose) in shelf.files.iter().zip(&purposes) {
         firsts.push(reading.notes.len());
         let pieces: Vec<&Piece> = file.document.pieces.iter().chain(&file.document.insights).collect();
         let (dated, on_disk) = (dates.of(file, &pieces), dates::on_disk(file));
@@ -54,6 +56,11 @@ pub fn read(
         if let Some(project) = owner.project.as_ref().filter(|_| !owner.repositories.is_empty()) {
             reading.repositories.entry(project.clone()).or_insert_with(|| owner.repositories.clone());
         }
+    }
+    match stranded::find(source, &reading.notes, dirs) {
+        Some(Ok(fault)) => reading.faults.push(fault),
+        Some(Err(notice)) => shelf.problems.push(notice),
+        None => {}
     }
     Ok(Reading { unread: shelf.unread, problems: shelf.problems, ..reading })
 }

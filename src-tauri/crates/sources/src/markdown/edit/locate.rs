@@ -42,7 +42,7 @@ pub fn all(source: &Source, shelf: &Shelf, request: &Request) -> Result<Located>
                 Revision::Link { to, .. } => Some(to),
                 _ => None,
             })),
-            Edit::Move { .. } => {}
+            Edit::Move { .. } | Edit::Carry { .. } => {}
         }
     }
     required.retain(|target| *target.source == *source);

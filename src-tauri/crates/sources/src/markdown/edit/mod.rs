@@ -24,6 +24,9 @@ use crate::write::Request;
 
 pub fn plan(source: &Source, shelf: &Shelf, request: &Request) -> Result<Plan> {
     let located = locate::all(source, shelf, request)?;
+    if let [Edit::Carry { folder, .. }] = request.edits[..] {
+        return super::stranded::carry(source, shelf, folder);
+    }
     let mut desk = Desk {
         source,
         shelf,
@@ -45,6 +48,7 @@ pub fn plan(source: &Source, shelf: &Shelf, request: &Request) -> Result<Plan> {
         match edit {
             Edit::Add { entry } => desk.add(entry, request)?,
             Edit::Revise { target, revisions } => desk.revise(located.of(target)?, revisions)?,
+            Edit::Carry { .. } => anyhow::bail!("a memory folder is moved on its own"),
             Edit::Move { target, topic } => desk.relocate(located.of(target)?, topic)?,
             Edit::Retire { target, successor } => {
                 desk.retire(located.of(target)?, successor.as_ref().and_then(|it| located.of(it).ok()));

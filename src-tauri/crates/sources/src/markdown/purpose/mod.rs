@@ -10,7 +10,6 @@ use helix_bg_core::purpose::{Agent, Applies, Role};
 use helix_bg_core::source::files;
 
 use super::document::Piece;
-use super::home::Convention;
 use super::shelf::{File, Shelf};
 
 /// Claude Code's, Cursor's and Copilot's names for the files that a rule is about.
@@ -75,12 +74,11 @@ impl Purpose {
 fn agent(file: &File) -> Option<Agent> {
     // A link gives it a second name, by which another agent finds it.
     let is_shared = file.is_pinned && !file.home.owner.repositories.is_empty();
-    let by_convention = (file.home.convention == Convention::Memory).then_some(Agent::ClaudeCode);
     match files::agent_of(&file.found) {
         _ if is_shared => None,
         // `.github` holds more than Copilot's files.
         Some(Agent::Copilot) if !file.is_rules && !files::is_procedure(&file.found) => None,
-        named => named.or(by_convention.filter(|_| files::memory_slug(&file.home.base).is_some())),
+        named => file.home.owner.agent.or(named),
     }
 }
 
@@ -95,7 +93,7 @@ fn folder(file: &File) -> Option<PathBuf> {
 }
 
 /// None if the rule is about every file.
-pub fn globs(file: &File) -> Vec<String> {
+fn globs(file: &File) -> Vec<String> {
     let front = &file.document.front;
     let mut globs: Vec<String> = Vec::new();
     for item in GLOB_KEYS.iter().flat_map(|key| front.list(key)) {
