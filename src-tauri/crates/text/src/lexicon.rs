@@ -23,9 +23,9 @@ pub fn is_filler(word: &str) -> bool {
     among("a an the is are be do does that please also just 的 了 吧 呢 啊 呀 请 請 ね よ", word)
 }
 
-/// Whether it turns a statement round, or makes an exception to it. A contraction is given whole.
+/// Whether it turns a statement round. A contraction is given whole.
 pub fn is_negation(word: &str) -> bool {
-    among("no not never none nothing nobody neither nor cannot without avoid except unless", word)
+    among("no not never none nothing nobody neither nor cannot without avoid", word)
         || word.ends_with("n't")
         || word.ends_with("n’t")
 }

@@ -6,10 +6,11 @@ use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind};
 use helix_bg_core::note::{Note, Place, SESSION_GAP};
 use helix_bg_core::phrase::{count, headline, shorten};
 use helix_bg_core::secrets;
-use helix_bg_text::sentences::sentences;
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::quality::noise;
+use super::sessions::sessions;
 use crate::corpus::Corpus;
 
 /// An older session's digest is of no use to anyone, so it is withdrawn.
@@ -23,6 +24,12 @@ const MAX_FOLDS: usize = 3;
 const FOLD_SCORE: f32 = 0.55;
 /// An estimate. It ranks a digest below every finding that mends something, and never notifies.
 const PRECISION: f32 = 0.5;
+
+#[derive(Serialize)]
+struct Detail<'a> {
+    /// The ids of the notes that could be folded together.
+    fold: Vec<[&'a str; 2]>,
+}
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut drafts = Vec::new();
@@ -42,15 +49,10 @@ fn ended_sessions(corpus: &Corpus) -> Vec<Vec<usize>> {
     let dated = corpus.notes.iter().enumerate().filter_map(|(at, note)| Some((note.created?, at)));
     let mut dated: Vec<(Timestamp, usize)> = dated.collect();
     dated.sort_unstable();
-    let ends_between = |last: Timestamp, next: Timestamp| {
-        next.duration_since(last) >= SESSION_GAP
-            || corpus.session_ended.is_some_and(|mark| last <= mark && mark < next)
-    };
     let is_over = |last: Timestamp| {
         corpus.now.duration_since(last) >= SESSION_GAP || corpus.session_ended >= Some(last)
     };
-    dated
-        .chunk_by(|a, b| !ends_between(a.0, b.0))
+    sessions(&dated, |&(time, _)| time, corpus.session_ended)
         .filter(|session| session.last().is_some_and(|&(last, _)| is_over(last)))
         .filter(|session| session.iter().any(|&(_, at)| corpus.notes[at].is_written()))
         .map(|session| session.iter().map(|&(_, at)| at).collect())
@@ -64,9 +66,9 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
     }
     let (subject, folds) = (subject(&notes), folds(corpus, members));
     let mut points: Vec<String> = Vec::new();
-    let mut ranked = notes.clone();
-    ranked.sort_by_key(|note| !is_key_lesson(note));
-    for point in ranked.into_iter().map(gist) {
+    let mut ranked = members.to_vec();
+    ranked.sort_by_key(|&at| !is_key_lesson(&corpus.notes[at]));
+    for point in ranked.into_iter().map(|at| gist(corpus, at)) {
         if points.len() < MAX_POINTS && !points.contains(&point) {
             points.push(point);
         }
@@ -78,14 +80,13 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
         .collect();
     let mut text = format!("digest: a session on {subject} learned:\n- {}", points.join("\n- "));
     text.extend(facts.iter().map(|fact| format!("\n{fact}")));
-    let folded: Vec<Vec<&str>> =
-        folds.iter().map(|pair| pair.map(|note| note.id.as_str()).to_vec()).collect();
+    let fold = folds.iter().map(|pair| pair.map(|note| note.id.as_str())).collect();
     let entry = Entry::insight(&notes[0].source, text).tagged("digest").linking(notes.iter().copied());
     let title = format!("A working session left {} on {subject}", count(notes.len(), "note"));
     let draft = Draft::new(Kind::Digest, Key::Cluster("session".to_owned()), title, PRECISION, &notes)
         .summary("One entry that sums them up lets the next session start where this one ended.")
         .evidence(Evidence::List { facts })
-        .detail("fold", folded)
+        .with(&Detail { fold })
         .action(Action::record("Record the digest", [entry]));
     Some(draft)
 }
@@ -133,11 +134,11 @@ fn is_key_lesson(note: &Note) -> bool {
 }
 
 /// A note's first sentence of three words or more, which passes over a heading such as a date.
-fn gist(note: &Note) -> String {
-    let text = secrets::mask(&note.text);
-    let mut all = sentences(&text).into_iter().map(|range| &text[range]);
+fn gist(corpus: &Corpus, note: usize) -> String {
+    let mut all =
+        corpus.analysis(note).sentences.iter().map(|sentence| corpus.quote(note, sentence.range.clone()));
     all.find(|sentence| sentence.split_whitespace().count() >= 3)
-        .map_or_else(|| headline(&text, 140), |sentence| shorten(sentence, 140))
+        .map_or_else(|| headline(&corpus.notes[note].text, 140), |sentence| shorten(&sentence, 140))
 }
 
 #[cfg(test)]

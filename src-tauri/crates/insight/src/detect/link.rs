@@ -4,15 +4,18 @@
 //! boilerplate. A pair that makes one statement twice, agreeing or not, is another kind of finding.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Revision};
-use helix_bg_core::note::{Note, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::phrase::headline;
+use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets;
-use helix_bg_core::source::SourceKind;
-use helix_bg_text::{sentences, words};
+use helix_bg_text::{Stem, words};
+use rustc_hash::FxHashMap;
 
 use super::caps::Cap;
+use super::file::{is_instruction, path};
 use crate::corpus::Corpus;
 
 /// How many are raised: one for every `NOTES_PER_LINK`, within these bounds.
@@ -22,8 +25,8 @@ const NOTES_PER_LINK: usize = 150;
 const MOST_READ: usize = 40;
 const NEAREST: usize = 2;
 /// Authors' own links have a median cosine of 0.67. Above 0.9, a pair is nearly always a copy.
-const MEANING: std::ops::Range<f32> = 0.45..0.9;
-const WORDS: std::ops::Range<f32> = 0.18..0.7;
+const MEANING: Range<f32> = 0.45..0.9;
+const WORDS: Range<f32> = 0.18..0.7;
 /// How far the pair's score must stand above each note's usual neighbours.
 const LEAST_MARGIN: f32 = 0.15;
 /// Two sentences that share this much of the shorter one's terms make a statement about the same thing.
@@ -35,10 +38,23 @@ const FEW_SENTENCES: usize = 2;
 const MOST_SENTENCES: usize = 200;
 const LIKELY: f32 = 0.75;
 const SHARED_WORDS: usize = 3;
+/// A heading in this many topics is part of a template, as "Overview" is.
+const BOILERPLATE_TOPICS: usize = 3;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let similarity = corpus.similarity;
     let nearest = |note: usize| similarity.related(note).iter().take(NEAREST);
+    let mut headed: FxHashMap<&str, BTreeSet<&str>> = FxHashMap::default();
+    for (_, note) in corpus.written() {
+        if let Some(heading) = heading(note) {
+            headed.entry(heading).or_default().insert(&note.topic);
+        }
+    }
+    let is_template = |a: &Note, b: &Note| {
+        let (a, b) = (heading(a), heading(b));
+        a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+            || [a, b].iter().flatten().any(|heading| headed[heading].len() >= BOILERPLATE_TOPICS)
+    };
     let mut pairs = Vec::new();
     for (a, first) in corpus.written() {
         for near in nearest(a).filter(|near| near.note > a && nearest(near.note).any(|back| back.note == a)) {
@@ -46,6 +62,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             let margin = near.score - similarity.crowding(a).max(similarity.crowding(b));
             if margin >= LEAST_MARGIN
                 && may_link(corpus, first, second)
+                && !is_template(first, second)
                 && similarity.meaning(a, b).is_none_or(|meaning| MEANING.contains(&meaning))
                 && WORDS.contains(&similarity.words(a, b))
                 && !refers_to(first, second)
@@ -72,15 +89,21 @@ pub fn cap(draft: &Draft, notes: usize) -> Option<Cap> {
     (draft.kind == Kind::Link).then(|| Cap::of((notes / NOTES_PER_LINK).clamp(FEW.0, FEW.1)))
 }
 
-/// Links stay within a project, or lead to the common pool. Instruction files are no place for them.
+/// Links stay within a project, or lead to the common pool. Loaded files and records are no place for them.
 fn may_link(corpus: &Corpus, a: &Note, b: &Note) -> bool {
-    let one_file =
-        matches!((&a.place, &b.place), (Place::File { path: a, .. }, Place::File { path: b, .. }) if a == b);
     a.topic != b.topic
-        && !one_file
+        && (path(a).is_none() || path(a) != path(b))
         && (a.project == b.project || a.project.is_none() || b.project.is_none())
-        && corpus.comparable(a, b)
-        && [a, b].iter().all(|note| note.is_written() && note.source.kind != SourceKind::Instructions)
+        && corpus.meet(a, b)
+        && [a, b]
+            .iter()
+            .all(|note| note.is_written() && note.role == Role::Reference && !is_instruction(note))
+}
+
+/// The heading that it opens with or stands under.
+fn heading(note: &Note) -> Option<&str> {
+    let opening = note.text.lines().next().filter(|line| line.starts_with('#'));
+    opening.map(|line| line.trim_start_matches('#').trim()).or(note.headings.last().map(String::as_str))
 }
 
 /// By a link, or by naming the other's title, file or topic. A single word would be named by chance.
@@ -89,10 +112,7 @@ fn refers_to(note: &Note, other: &Note) -> bool {
         words::words(text).map(|(_, word)| word.to_lowercase().replace('_', " ") + " ").collect::<String>()
     };
     let text = spelled(&note.text);
-    let file = match &other.place {
-        Place::File { path, .. } => path.file_stem().map(|stem| stem.to_string_lossy().into_owned()),
-        Place::Log { .. } => None,
-    };
+    let file = path(other).and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned()));
     let names = [title(other, usize::MAX), other.topic.clone(), file.unwrap_or_default()];
     note.links.contains(&other.id)
         || names
@@ -103,15 +123,14 @@ fn refers_to(note: &Note, other: &Note) -> bool {
 
 /// Whether the two repeat or contradict each other.
 fn make_one_statement(corpus: &Corpus, a: usize, b: usize) -> bool {
-    let texts = [a, b].map(|note| secrets::mask(&corpus.notes[note].text));
-    let mut notes = [statements(&texts[0]), statements(&texts[1])];
+    let mut notes = [a, b].map(|note| statements(corpus, note));
     notes.sort_by_key(Vec::len);
     let [shorter, longer] = &notes;
-    let mut closest: Vec<(f32, &str, &str)> = Vec::new();
-    for (sentence, terms) in shorter {
-        let shares = longer.iter().map(|(other, other_terms)| {
-            let shared = terms.intersection(other_terms).count();
-            (shared as f32 / terms.len().min(other_terms.len()).max(3) as f32, *sentence, *other)
+    let mut closest: Vec<(f32, &Statement, &Statement)> = Vec::new();
+    for one in shorter {
+        let shares = longer.iter().map(|other| {
+            let shared = one.stems.iter().filter(|stem| other.stems.contains(stem)).count();
+            (shared as f32 / one.stems.len().min(other.stems.len()).max(3) as f32, one, other)
         });
         closest.extend(shares.max_by(|x, y| x.0.total_cmp(&y.0)));
     }
@@ -126,16 +145,25 @@ fn make_one_statement(corpus: &Corpus, a: usize, b: usize) -> bool {
         return is_short;
     }
     closest.iter().filter(|pair| is_short || pair.0 >= RESTATED).take(FEW_SENTENCES).any(|&(_, x, y)| {
-        [(x, y), (y, x)].into_iter().any(|(premise, hypothesis)| {
-            let verdict = corpus.oracle.verdict(premise, hypothesis);
+        let [x, y] = [x, y].map(|statement| corpus.quote(statement.note, statement.range.clone()));
+        [(&x, &y), (&y, &x)].into_iter().any(|(premise, hypothesis)| {
+            let verdict = corpus.verdict(premise, hypothesis);
             verdict.is_some_and(|v| v.contradiction >= LIKELY || (is_short && v.entailment >= LIKELY))
         })
     })
 }
 
-fn statements(text: &str) -> Vec<(&str, BTreeSet<String>)> {
-    let sentences = sentences::sentences(text).into_iter().take(MOST_SENTENCES).map(|range| &text[range]);
-    sentences.map(|sentence| (sentence, words::terms(sentence).into_iter().collect())).collect()
+struct Statement {
+    note: usize,
+    range: Range<usize>,
+    stems: Vec<Stem>,
+}
+
+fn statements(corpus: &Corpus, note: usize) -> Vec<Statement> {
+    let sentences = corpus.analysis(note).sentences.iter().take(MOST_SENTENCES);
+    sentences
+        .map(|sentence| Statement { note, range: sentence.range.clone(), stems: sentence.stems() })
+        .collect()
 }
 
 fn title(note: &Note, limit: usize) -> String {
@@ -218,6 +246,16 @@ mod tests {
         ] {
             assert!(world(topic, text).run(detect).is_empty(), "{topic} {text}");
         }
+    }
+
+    #[test]
+    fn a_shared_heading_or_a_record_is_no_link() {
+        let mut headed = world("kiln/stock", CURE);
+        headed.notes[..2].iter_mut().for_each(|note| note.headings = vec!["Overview".to_owned()]);
+        assert!(headed.run(detect).is_empty());
+        let mut past = world("kiln/stock", CURE);
+        past.notes[1].role = Role::Record;
+        assert!(past.run(detect).is_empty());
     }
 
     #[test]

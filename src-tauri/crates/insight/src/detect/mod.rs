@@ -7,6 +7,7 @@ mod decay;
 mod digest;
 mod drift;
 mod duplicate;
+mod file;
 mod gap;
 mod link;
 mod loading;
@@ -14,6 +15,7 @@ mod memory_format;
 mod overlap;
 mod pattern;
 pub mod quality;
+mod sessions;
 mod stale_copy;
 mod theme;
 

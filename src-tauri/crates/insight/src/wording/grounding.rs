@@ -6,7 +6,9 @@
 use std::sync::LazyLock;
 
 use helix_bg_core::note::NoteView;
-use helix_bg_text::words::{NUMBERS, is_stop_word, stem, terms, words};
+use helix_bg_text::lexicon::{figures, is_negation, is_stop_word};
+use helix_bg_text::sentences;
+use helix_bg_text::words::{Piece, pieces, stem, terms, words};
 use rustc_hash::FxHashSet;
 
 /// Longer, and the agent would not see its end in a search result's two lines.
@@ -21,9 +23,6 @@ const PLAIN_ENGLISH: &str = "across add again against always apply approach base
     old own per practice prefer problem project provide put rather rely remain require rule run same set \
     solve stay step still store take thing together try unless use via way well whenever whereas whether \
     within work write";
-const MORE_NUMBERS: &str = "twenty thirty forty fifty sixty hundred thousand million billion once twice half";
-/// `t` is the end of "don't".
-const NEGATIONS: [&str; 8] = ["no", "not", "never", "t", "cannot", "without", "avoid", "nor"];
 
 /// Why a text is not used. It holds no text, so it may be logged.
 #[derive(Debug, PartialEq, Eq)]
@@ -61,11 +60,7 @@ impl Ground {
         Self {
             notes: notes.iter().map(|note| terms(&note.text).into_iter().collect()).collect(),
             topics: notes.iter().flat_map(|note| terms(&note.topic)).collect(),
-            clauses: notes
-                .iter()
-                .flat_map(|note| clauses(&note.text))
-                .map(|text| Clause::of(&text))
-                .collect(),
+            clauses: notes.iter().flat_map(|note| clauses(&note.text)).map(Clause::of).collect(),
         }
     }
 
@@ -92,7 +87,7 @@ impl Ground {
     /// A sentence that draws on several notes, but on only one in each clause, so it joins no two facts.
     pub fn summary(&self, text: &str) -> Result<String, Rejection> {
         let sentence = self.sentence(text, 2)?;
-        require(clauses(text).all(|clause| self.is_in_one_note(&clause)), Rejection::Distorted)
+        require(clauses(text).all(|clause| self.is_in_one_note(clause)), Rejection::Distorted)
             .map(|()| sentence)
     }
 
@@ -120,7 +115,7 @@ impl Ground {
         let mostly_theirs = 3 * terms.iter().filter(in_notes).count() >= 2 * terms.len();
         require(mostly_theirs && drawn_on.count() >= fewest_notes, Rejection::Ungrounded)?;
 
-        let faithful = |clause: String| self.agrees(&Clause::of(&clause)) && self.keeps_numbers(&clause);
+        let faithful = |clause: &str| self.agrees(&Clause::of(clause)) && self.keeps_numbers(clause);
         require(clauses(text).all(faithful), Rejection::Distorted)?;
         Ok(format!("{}.", text.trim_end_matches(['.', ',', ';', ':', '!'])))
     }
@@ -161,11 +156,10 @@ impl Ground {
 
 impl Clause {
     fn of(text: &str) -> Self {
-        let is_negation = |word: &str| NEGATIONS.iter().any(|negation| word.eq_ignore_ascii_case(negation));
         Self {
             terms: terms(text).into_iter().filter(|term| !is_negation(term)).collect(),
             tokens: tokens(text).map(str::to_lowercase).collect(),
-            negated: words(text).any(|(_, word)| is_negation(word)),
+            negated: tokens(text).any(|token| is_negation(&token.to_lowercase())),
         }
     }
 }
@@ -178,18 +172,20 @@ fn require(holds: bool, otherwise: Rejection) -> Result<(), Rejection> {
     holds.then_some(()).ok_or(otherwise)
 }
 
-fn clauses(text: &str) -> impl Iterator<Item = String> {
-    let breaks = [". ", ", ", "; ", ": ", " and ", " but "];
-    let lines = breaks.iter().fold(text.to_owned(), |text, mark| text.replace(mark, "\n"));
-    lines.lines().map(str::to_owned).collect::<Vec<_>>().into_iter()
+/// A line of code is a clause too.
+fn clauses(text: &str) -> impl Iterator<Item = &str> {
+    let prose = sentences::sentences(text).into_iter().flat_map(|range| sentences::clauses(&text[range]));
+    prose.chain(sentences::code(text, false).into_iter().flat_map(|range| text[range].lines()))
 }
 
-/// What stands between spaces, less quotes and the sentence's punctuation: `src/a.rs`, `--force`, `1.5`.
+/// Words such as `src/a.rs`, `--force` and `1.5`, and the signs that are no punctuation of prose.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || "`\"“”()[]*".contains(c))
-        .map(|token| token.trim_end_matches(['.', ',', ';', ':', '!', '?']).trim_matches(['\'', '‘', '’']))
-        .map(|token| token.trim_end_matches("'s").trim_end_matches("’s"))
-        .filter(|token| !token.is_empty())
+    text.split('`').flat_map(|part| {
+        pieces(part).filter_map(move |(at, piece)| match piece {
+            Piece::Word(word) | Piece::Code(word) => Some(word.trim_end_matches("'s").trim_end_matches("’s")),
+            Piece::Sign(sign) => "=%&|/+$#~".contains(sign).then(|| &part[at..=at]),
+        })
+    })
 }
 
 /// A number, path, flag or identifier: something that its parts do not vouch for.
@@ -205,15 +201,13 @@ fn is_capital(token: &str) -> bool {
 }
 
 fn is_number(token: &str) -> bool {
-    let mut spelled = NUMBERS.split(' ').chain(MORE_NUMBERS.split(' '));
-    token.contains(char::is_numeric) || spelled.any(|word| token.eq_ignore_ascii_case(word))
+    token.contains(char::is_numeric) || figures(&token.to_lowercase()).is_some()
 }
 
 fn is_plain(term: &str) -> bool {
-    static STEMS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
-        PLAIN_ENGLISH.split(' ').chain(NEGATIONS).chain(["don", "doesn"]).map(stem).collect()
-    });
-    STEMS.contains(term)
+    static STEMS: LazyLock<FxHashSet<String>> =
+        LazyLock::new(|| PLAIN_ENGLISH.split(' ').chain(["don", "doesn"]).map(stem).collect());
+    STEMS.contains(term) || is_negation(term)
 }
 
 /// One line that can be nothing but a sentence, in helix's log or in Markdown, where `@` imports a file.

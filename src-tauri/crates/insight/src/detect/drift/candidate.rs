@@ -61,7 +61,7 @@ pub fn candidates(history: &History, sessions: &Sessions) -> Vec<Candidate> {
         (2 * contexts.len() > notes.len()).then_some(Candidate { phrase, spots, contexts, sessions })
     };
     let mut candidates: Vec<Candidate> = found.into_iter().filter_map(candidate).collect();
-    candidates.sort_by_key(|candidate| candidate.phrase);
+    candidates.sort_by_key(|candidate| (candidate.spots[0], words(&candidate.phrase).len()));
     candidates
 }
 

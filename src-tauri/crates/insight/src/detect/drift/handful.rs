@@ -4,15 +4,15 @@
 //! also describes two parts of one feature, so vectors then ask whether the rest of a sentence gives away
 //! which name it had. For a parser and a formatter it does. For two names of one thing it does not.
 
-use std::collections::BTreeMap;
-
+use helix_bg_core::secrets::Masked;
 use helix_bg_text::grammar::{self, Class, Stem};
+use helix_bg_text::{Postings, rarity};
 
 use super::candidate::{Candidate, candidates};
 use super::history::{History, Spot, words};
 use super::name::Name;
 use super::{Drift, Scale, Sessions};
-use crate::corpus::Oracle;
+use crate::corpus::Corpus;
 use crate::similarity::{dot, mean};
 
 /// One use may be a slip. Only a third name is accepted on one.
@@ -27,8 +27,6 @@ const MAX_SUBJECT_NOTES: f32 = 2.5;
 const MAX_NAMES_BY_WORD: usize = 60;
 /// Shared words must be this much less likely than one pick among the project's notes, as a power.
 const MIN_SURPRISE: f32 = 1.5;
-/// Added to a project's notes, as in a tiny project every word looks common.
-const UNSEEN_NOTES: f32 = 20.0;
 /// Sentences that share this much but for the names are a table of siblings, or a template.
 const PARALLEL: f32 = 0.7;
 /// How many pairs in one pass get vectors, at about ten each.
@@ -59,7 +57,7 @@ pub struct Suspect {
 struct Side {
     name: Name,
     /// Sentences that use it, with "thing" in its place.
-    blanked: Vec<String>,
+    blanked: Vec<Masked>,
 }
 
 impl Suspect {
@@ -72,14 +70,14 @@ pub fn suspects(history: &History, sessions: &Sessions) -> Vec<Suspect> {
     let (candidates, lone): (Vec<_>, Vec<_>) = candidates(history, sessions)
         .into_iter()
         .partition(|candidate| candidate.contexts.len() >= MIN_NOTES);
-    let mut beside: BTreeMap<Stem, Vec<usize>> = BTreeMap::new();
+    let mut beside = Postings::default();
     for (number, candidate) in candidates.iter().enumerate() {
         let usual =
             company(candidate).into_iter().filter(|&(_, notes)| 2 * notes >= candidate.contexts.len());
-        usual.for_each(|(stem, _)| beside.entry(stem).or_default().push(number));
+        usual.for_each(|(stem, _)| beside.add(stem, number));
     }
     let mut pairs = Vec::new();
-    for names in beside.values().filter(|names| names.len() <= MAX_NAMES_BY_WORD) {
+    for names in beside.lists().filter(|names| names.len() <= MAX_NAMES_BY_WORD) {
         pairs
             .extend(names.iter().enumerate().flat_map(|(i, &a)| names[i + 1..].iter().map(move |&b| (a, b))));
     }
@@ -101,11 +99,11 @@ pub fn suspects(history: &History, sessions: &Sessions) -> Vec<Suspect> {
 }
 
 /// Keeps the suspects that vectors bear out, and joins those that share a name. Each is with its project.
-pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, oracle: &dyn Oracle) -> Vec<(P, Drift)> {
+pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, corpus: &Corpus) -> Vec<(P, Drift)> {
     suspects.sort_by(|a, b| b.1.surprise.total_cmp(&a.1.surprise));
     suspects.truncate(MAX_SUSPECTS);
     let measured = |(project, suspect): (P, Suspect)| {
-        let margin = margin(&suspect.sides[0], &suspect.sides[1], oracle)?;
+        let margin = margin(&suspect.sides[0], &suspect.sides[1], corpus)?;
         (margin >= MIN_MARGIN).then_some((margin, project, suspect))
     };
     let mut confirmed: Vec<_> = suspects.into_iter().filter_map(measured).collect();
@@ -124,7 +122,7 @@ pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, oracle: &dy
         };
         let [ours, theirs] = suspect.sides.each_ref().map(partners);
         let shared = ours.into_iter().find(|name| theirs.iter().any(|other| other.label == name.label));
-        let third = shared.or_else(|| lone_name(suspect, oracle));
+        let third = shared.or_else(|| lone_name(suspect, corpus));
         let (names, precision) =
             (suspect.names().chain(third).cloned().collect(), (0.4 + strength / 2.0).min(0.7));
         found.push((*project, Drift { names, scale: Scale::Handful, precision }));
@@ -132,31 +130,32 @@ pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, oracle: &dy
     found
 }
 
-fn lone_name<'a>(suspect: &'a Suspect, oracle: &dyn Oracle) -> Option<&'a Name> {
+fn lone_name<'a>(suspect: &'a Suspect, corpus: &Corpus) -> Option<&'a Name> {
     let fits = |lone: &&Side| {
-        let vector = |side: &Side| oracle.vector(&side.name.words.join(" "));
+        let vector = |side: &Side| corpus.vector(&Masked::new(&side.name.words.join(" ")));
         let alike = |side: &Side| {
             vector(side).zip(vector(lone)).is_some_and(|(a, b)| dot(&a, &b) >= MIN_LONE_LIKENESS)
         };
         suspect.sides.iter().any(alike)
-            && suspect.sides.iter().all(|side| margin(side, lone, oracle) >= Some(MIN_MARGIN))
+            && suspect.sides.iter().all(|side| margin(side, lone, corpus) >= Some(MIN_MARGIN))
     };
     suspect.lone.iter().find(fits).map(|lone| &lone.name)
 }
 
 /// How alike two names are, less how well their sentences tell them apart. Nothing for plain siblings.
-fn margin(a: &Side, b: &Side, oracle: &dyn Oracle) -> Option<f32> {
+fn margin(a: &Side, b: &Side, corpus: &Corpus) -> Option<f32> {
     let centre = |side: &Side| {
         let vectors: Vec<Vec<f32>> =
-            side.blanked.iter().map(|text| oracle.vector(text)).collect::<Option<_>>()?;
+            side.blanked.iter().map(|text| corpus.vector(text)).collect::<Option<_>>()?;
         Some(mean(vectors.iter().map(Vec::as_slice)))
     };
+    let vector = |text: &str| corpus.vector(&Masked::new(text));
     let (x, y) = (&a.name.words, &b.name.words);
-    let (name_a, name_b) = (oracle.vector(&x.join(" "))?, oracle.vector(&y.join(" "))?);
+    let (name_a, name_b) = (vector(&x.join(" "))?, vector(&y.join(" "))?);
     let (centre_a, centre_b) = (centre(a)?, centre(b)?);
     let giveaway =
         dot(&name_a, &centre_a) + dot(&name_b, &centre_b) - dot(&name_a, &centre_b) - dot(&name_b, &centre_a);
-    let alike = |x: &str, y: &str| Some(dot(&oracle.vector(x)?, &oracle.vector(y)?));
+    let alike = |x: &str, y: &str| Some(dot(&vector(x)?, &vector(y)?));
     let (head_a, head_b) = (&x[x.len() - 1], &y[y.len() - 1]);
 
     // One noun with two modifiers, or two doers, are nearly always two things, however alike they sound.
@@ -179,18 +178,19 @@ fn margin(a: &Side, b: &Side, oracle: &dyn Oracle) -> Option<f32> {
 /// How surprising the words are that two names share, and which of them are their common subject.
 fn shared_subject(history: &History, a: &Candidate, b: &Candidate) -> Option<(f32, Vec<Stem>)> {
     let notes = (a.contexts.len() + b.contexts.len()) as f32;
-    let all = history.notes.len() as f32 + UNSEEN_NOTES;
+    // A word's rarity is that of meeting it in another note.
+    let rarity = |having: usize| rarity(history.notes.len(), having - 1);
     let theirs = company(b);
     let (mut surprise, mut shared, mut subject) = (0.0, 0.0, Vec::new());
     for (stem, ours) in company(a) {
         let Ok(at) = theirs.binary_search_by_key(&stem, |&(stem, _)| stem) else { continue };
         let having = (ours + theirs[at].1) as f32;
         // The first note to have a word is no surprise, and four notes are the measure for any number.
-        surprise += (having - 1.0) * 3.0 / (notes - 1.0) * (all / history.count_having(&[stem]) as f32).ln();
+        surprise += (having - 1.0) * 3.0 / (notes - 1.0) * rarity(history.having.of(stem).len());
         shared += having;
         subject.extend((having >= SUBJECT_SHARE * notes).then_some(stem));
     }
-    let surprise = surprise / (MIN_SURPRISE * all.ln());
+    let surprise = surprise / (MIN_SURPRISE * rarity(1));
     let words: usize = a.contexts.iter().chain(&b.contexts).map(|(_, stems)| stems.len()).sum();
     let on_subject = |(_, stems): &(Spot, Vec<Stem>)| {
         let had = subject.iter().filter(|stem| stems.contains(stem)).count();
@@ -243,11 +243,11 @@ fn company(candidate: &Candidate) -> Vec<(Stem, usize)> {
 fn side(history: &History, candidate: &Candidate) -> Side {
     let name = history.name(&candidate.phrase, &candidate.spots);
     let blank = |&(spot, _): &(Spot, Vec<Stem>)| {
-        let mut sentence = history.text(spot)[history.sentence(spot).range.clone()].to_owned();
+        let mut sentence = String::from(history.quote(spot));
         for found in name.uses(&sentence).into_iter().rev() {
             sentence.replace_range(found.range, "thing");
         }
-        sentence
+        Masked::new(&sentence)
     };
     Side { blanked: candidate.contexts.iter().take(MAX_SENTENCES).map(blank).collect(), name }
 }

@@ -1,17 +1,19 @@
 //! A project's notes as numbered words, oldest first.
 
 use helix_bg_core::note::Note;
-use helix_bg_text::grammar::{Bond, Sentence, Stem, Token, Vocabulary};
+use helix_bg_core::secrets::Masked;
+use helix_bg_text::grammar::{Bond, Sentence, Stem, Token};
+use helix_bg_text::{Analysis, Postings};
 use rustc_hash::FxHashMap;
 
 use super::name::Name;
+use crate::corpus::Corpus;
 
 pub struct History<'a> {
     pub notes: Vec<&'a Note>,
-    /// The sentences of each note.
-    pub sentences: Vec<Vec<Sentence>>,
+    analyses: Vec<&'a Analysis>,
     /// The notes that have each stem, in order.
-    pub having: Vec<Vec<u32>>,
+    pub having: Postings<u32>,
 }
 
 /// The longest name, in words.
@@ -22,7 +24,7 @@ pub type Phrase = [Stem; MAX_WORDS];
 const NONE: Stem = Stem::MAX;
 
 /// Where a phrase occurs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
     pub note: u32,
     pub sentence: u32,
@@ -30,31 +32,33 @@ pub struct Spot {
 }
 
 impl<'a> History<'a> {
-    pub fn read(notes: impl Iterator<Item = &'a Note>) -> Self {
-        let notes: Vec<&Note> = notes.collect();
-        let mut vocabulary = Vocabulary::default();
-        let sentences: Vec<Vec<Sentence>> = notes.iter().map(|note| vocabulary.read(&note.text)).collect();
-        let mut having: Vec<Vec<u32>> = vec![Vec::new(); vocabulary.size()];
-        for (sentences, note) in sentences.iter().zip(0..) {
-            for token in sentences.iter().flat_map(|sentence| &sentence.tokens) {
-                let notes = &mut having[token.word.stem as usize];
-                notes.extend((notes.last() != Some(&note)).then_some(note));
-            }
+    pub fn read(corpus: &Corpus<'a>, positions: impl Iterator<Item = usize>) -> Self {
+        let (notes, analyses): (Vec<&Note>, Vec<&Analysis>) =
+            positions.map(|at| (&corpus.notes[at], corpus.analysis(at))).unzip();
+        let mut having = Postings::default();
+        for (analysis, note) in analyses.iter().zip(0..) {
+            let tokens = analysis.sentences.iter().flat_map(|sentence| &sentence.tokens);
+            tokens.for_each(|token| having.add(token.word.stem, note));
         }
-        Self { notes, sentences, having }
+        Self { notes, analyses, having }
+    }
+
+    /// How many tokens each note has.
+    pub fn sizes(&self) -> Vec<usize> {
+        self.analyses.iter().map(|note| note.sentences.iter().map(|s| s.tokens.len()).sum()).collect()
     }
 
     /// How many notes have all of `stems`.
     pub fn count_having(&self, stems: &[Stem]) -> usize {
-        let lists = || stems.iter().map(|&stem| &self.having[stem as usize]);
+        let lists = || stems.iter().map(|&stem| self.having.of(stem));
         let rarest = lists().min_by_key(|notes| notes.len()).into_iter().flatten();
         rarest.filter(|note| lists().all(|notes| notes.binary_search(note).is_ok())).count()
     }
 
     /// Every token's place, in order, with the rest of its sentence from that token on.
     pub fn spots(&self) -> impl Iterator<Item = (Spot, &[Token])> {
-        self.sentences.iter().zip(0..).flat_map(|(sentences, note)| {
-            sentences.iter().zip(0..).flat_map(move |(read, sentence)| {
+        self.analyses.iter().zip(0..).flat_map(|(analysis, note)| {
+            analysis.sentences.iter().zip(0..).flat_map(move |(read, sentence)| {
                 let tokens = &read.tokens;
                 (0..tokens.len()).map(move |at| (Spot { note, sentence, token: at as u32 }, &tokens[at..]))
             })
@@ -62,7 +66,11 @@ impl<'a> History<'a> {
     }
 
     pub fn sentence(&self, spot: Spot) -> &Sentence {
-        &self.sentences[spot.note as usize][spot.sentence as usize]
+        &self.analyses[spot.note as usize].sentences[spot.sentence as usize]
+    }
+
+    pub fn quote(&self, spot: Spot) -> Masked {
+        self.analyses[spot.note as usize].quote(self.text(spot), self.sentence(spot).range.clone())
     }
 
     pub fn text(&self, spot: Spot) -> &'a str {

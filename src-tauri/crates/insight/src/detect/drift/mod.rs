@@ -16,8 +16,9 @@ mod tests;
 use std::collections::BTreeMap;
 
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Term, TermUse};
-use helix_bg_core::note::{Note, SESSION_GAP};
+use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, shorten};
+use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -25,6 +26,7 @@ use serde::Serialize;
 use self::history::History;
 use self::name::{Name, Use};
 use super::caps::Cap;
+use super::sessions::sessions;
 use crate::corpus::Corpus;
 
 /// With the glossary, one rewrite for each name fills the four actions of a finding.
@@ -58,29 +60,34 @@ enum Scale {
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let sessions = Sessions::of(corpus);
-    let mut projects: BTreeMap<Option<&str>, Vec<&Note>> = BTreeMap::new();
-    for (_, note) in corpus.written() {
-        projects.entry(note.project.as_deref()).or_default().push(note);
+    let mut projects: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
+    for (at, note) in corpus.written() {
+        projects.entry(note.project.as_deref()).or_default().push(at);
     }
+    projects.values_mut().for_each(|notes| notes.sort_by_key(|&at| corpus.notes[at].created));
+    // A record shows that a name has changed, and keeps the name of its day.
+    let draft = |drift: &Drift, project| {
+        let notes = projects[&project].iter().map(|&at| &corpus.notes[at]);
+        draft(drift, project, &notes.filter(|note| note.role != Role::Record).collect::<Vec<_>>(), &sessions)
+    };
     let (mut drafts, mut suspects) = (Vec::new(), Vec::new());
-    for (&project, notes) in &mut projects {
-        notes.sort_by_key(|note| note.created);
-        let dated = &notes[notes.partition_point(|note| note.created.is_none())..];
+    for (&project, notes) in &projects {
+        let dated = &notes[notes.partition_point(|&at| corpus.notes[at].created.is_none())..];
         if dated.len() < 2 * handful::MIN_NOTES {
             continue;
         }
-        let newest = History::read(dated[dated.len().saturating_sub(MAX_HISTORY)..].iter().copied());
+        let newest = History::read(corpus, dated[dated.len().saturating_sub(MAX_HISTORY)..].iter().copied());
         let renames = match dated.len().div_ceil(MAX_HISTORY) {
             1 => spread::find(&newest),
-            step => spread::find(&History::read(dated.iter().copied().step_by(step))),
+            step => spread::find(&History::read(corpus, dated.iter().copied().step_by(step))),
         };
         let known = |name: &Name| renames.iter().flat_map(|drift| &drift.names).any(|n| n.shares_word(name));
         let found = handful::suspects(&newest, &sessions).into_iter();
         suspects.extend(found.filter(|pair| !pair.names().any(known)).map(|pair| (project, pair)));
-        drafts.extend(renames.iter().filter_map(|drift| draft(drift, project, notes, &sessions)));
+        drafts.extend(renames.iter().filter_map(|drift| draft(drift, project)));
     }
-    for (project, drift) in handful::confirm(suspects, corpus.oracle) {
-        drafts.extend(draft(&drift, project, &projects[&project], &sessions));
+    for (project, drift) in handful::confirm(suspects, corpus) {
+        drafts.extend(draft(&drift, project));
     }
     drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
     drafts
@@ -97,7 +104,7 @@ impl Sessions {
     fn of(corpus: &Corpus) -> Self {
         let mut times: Vec<Timestamp> = corpus.written().filter_map(|(_, note)| note.created).collect();
         times.sort_unstable();
-        Self(times.chunk_by(|a, b| b.duration_since(*a) < SESSION_GAP).map(|session| session[0]).collect())
+        Self(sessions(&times, |&time| time, None).map(|session| session[0]).collect())
     }
 
     fn number(&self, note: &Note) -> usize {

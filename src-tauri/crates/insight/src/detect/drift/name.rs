@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use helix_bg_core::phrase::shorten;
 use helix_bg_text::grammar::Form;
+use helix_bg_text::inflection::{form_of, root};
+use helix_bg_text::markdown::{Structure, overlaps};
 use helix_bg_text::{sentences, words};
 
 #[derive(Clone, Debug)]
@@ -67,25 +69,22 @@ impl Name {
 
     /// Its uses outside code blocks, in any case and inflection, and also as a part of an identifier.
     pub fn uses(&self, text: &str) -> Vec<Use> {
-        // An ending may change the last letter of a word.
-        let first = &self.words[0];
-        if !text.to_lowercase().contains(&first[..first.floor_char_boundary(first.len() - 1)]) {
+        if !text.to_lowercase().contains(root(&self.words[0])) {
             return Vec::new();
         }
-        let (blocks, code) = (sentences::code(text, false), sentences::code(text, true));
+        let structure = Structure::of(text);
+        let (blocks, code) = (structure.code_blocks().collect::<Vec<_>>(), structure.code());
         let parts: Vec<(usize, &str)> = parts(text).collect();
         let mut uses: Vec<Use> = Vec::new();
         for run in parts.windows(self.words.len()) {
             let Some(form) = self.form_in(text, run) else { continue };
             let (last, word) = run[run.len() - 1];
             let range = run[0].0..last + word.len();
-            let within =
-                |ranges: &[Range<usize>]| ranges.iter().any(|r| r.start < range.end && range.start < r.end);
-            if !within(&blocks) && uses.last().is_none_or(|last| last.range.end <= range.start) {
+            if !overlaps(&blocks, &range) && uses.last().is_none_or(|last| last.range.end <= range.start) {
                 let joined = run.len() > 1 && !text[range.clone()].contains([' ', '-', '\n']);
                 let as_written =
                     if self.is_identifier() { text[range.clone()] == self.label } else { !joined };
-                let prose = as_written && !within(&code) && stands_alone(text, &range);
+                let prose = as_written && !overlaps(&code, &range) && stands_alone(text, &range);
                 uses.push(Use { range, form, prose });
             }
         }
@@ -115,42 +114,10 @@ impl Use {
     }
 }
 
-/// The ending that makes the lower-case `word` out of `base`, if any does.
-pub fn form_of(word: &str, base: &str) -> Option<Form> {
-    if !word.starts_with(&base[..base.floor_char_boundary(base.len() - 1)]) {
-        return None;
-    }
-    let doubled =
-        |ending: &str| base.chars().last().is_some_and(|last| word == format!("{base}{last}{ending}"));
-    let made = |&form: &Form| match form {
-        Form::Past if doubled("ed") => true,
-        Form::Ing if doubled("ing") => true,
-        _ => inflect(base, form) == word,
-    };
-    [Form::Base, Form::S, Form::Past, Form::Ing].into_iter().find(made)
-}
-
-/// `base` with a regular English ending.
-pub fn inflect(base: &str, form: Form) -> String {
-    let before_y = base.strip_suffix('y').filter(|rest| !rest.ends_with(['a', 'e', 'i', 'o', 'u']));
-    let without_e = base.strip_suffix('e').unwrap_or(base);
-    match (form, before_y) {
-        (Form::Base, _) => base.to_owned(),
-        (Form::S, Some(rest)) => format!("{rest}ies"),
-        (Form::S, _) if ["s", "x", "z", "ch", "sh"].iter().any(|end| base.ends_with(end)) => {
-            format!("{base}es")
-        }
-        (Form::S, _) => format!("{base}s"),
-        (Form::Past, Some(rest)) => format!("{rest}ied"),
-        (Form::Past, _) => format!("{without_e}ed"),
-        (Form::Ing, _) => format!("{without_e}ing"),
-    }
-}
-
 /// The words of a text, with identifiers split, each with its offset.
 fn parts(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let parts = words::words(text).flat_map(|(_, word)| words::parts(word));
-    parts.map(move |part| (part.as_ptr() as usize - text.as_ptr() as usize, part))
+    parts.map(move |part| (words::offset(text, part), part))
 }
 
 /// Whether only spaces and the punctuation of prose touch `range`, and no brackets or quotes enclose it.

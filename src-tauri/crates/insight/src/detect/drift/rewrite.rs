@@ -2,8 +2,10 @@
 
 use helix_bg_core::finding::Revision;
 use helix_bg_text::grammar::Form;
+use helix_bg_text::inflection::{form_of, inflect};
+use helix_bg_text::lexicon::among;
 
-use super::name::{Name, Use, form_of, inflect};
+use super::name::{Name, Use};
 
 /// The name that the user keeps.
 pub struct Wanted<'a> {
@@ -95,7 +97,7 @@ fn starts_with_vowel_sound(label: &str) -> bool {
     const SOUNDS_LIKE_YOU: [&str; 9] = ["uni", "use", "usa", "usu", "uti", "uri", "ubi", "eu", "one"];
     let first = label.split([' ', '-', '_']).next().unwrap_or(label);
     let lower = first.to_lowercase();
-    if is_shouted(first) {
+    if is_shouted(first) && !is_pronounced(&lower) {
         // An abbreviation is spelt out: an SSH key, a URL.
         return first.starts_with(|c| "AEFHILMNORSX".contains(c));
     }
@@ -103,6 +105,14 @@ fn starts_with_vowel_sound(label: &str) -> bool {
     let consonant = SOUNDS_LIKE_YOU.iter().any(|start| lower.starts_with(start)) && !prefix_un;
     SILENT_H.iter().any(|start| lower.starts_with(start))
         || (lower.starts_with(|c| "aeiou".contains(c)) && !consonant)
+}
+
+/// Whether an abbreviation opens with a whole syllable, and so is said as a word: a REST proxy, a SCIM client.
+fn is_pronounced(lower: &str) -> bool {
+    let is_vowel = |c: char| "aeiou".contains(c);
+    let (onset, rest) = lower.split_at(lower.find(is_vowel).unwrap_or(lower.len()));
+    (onset.len() == 1 || among("fl fr sc sh sk sl sm sn sp st sw", onset))
+        && rest.contains(|c: char| c.is_alphabetic() && !is_vowel(c))
 }
 
 #[cfg(test)]
@@ -139,6 +149,14 @@ mod tests {
         );
         assert_eq!(rewritten("In plan A minions wait.", "minion", "agent", &[]), "In plan A agents wait.");
         assert_eq!(rewritten("Où est le café? Cafés!", "café", "bar", &[]), "Où est le bar? Bars!");
+    }
+
+    #[test]
+    fn an_abbreviation_takes_the_article_of_its_sound() {
+        for wanted in ["a REST proxy", "a SCIM bridge", "an LDAP proxy", "an SSO proxy", "an SLA", "an API"] {
+            let name = wanted.split_once(' ').unwrap().1;
+            assert_eq!(rewritten("Add a gateway", "gateway", name, &[]), format!("Add {wanted}"));
+        }
     }
 
     #[test]

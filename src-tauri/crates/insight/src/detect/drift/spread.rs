@@ -162,8 +162,7 @@ fn topic_overlap(history: &History, a: &Term, b: &Term) -> f32 {
 
 /// The nouns and two-word phrases that enough notes use.
 fn terms(history: &History) -> Vec<Term> {
-    let common =
-        |phrase: &Phrase| words(phrase).iter().all(|&s| history.having[s as usize].len() >= MIN_NOTES);
+    let common = |phrase: &Phrase| words(phrase).iter().all(|&s| history.having.of(s).len() >= MIN_NOTES);
     let mut found: FxHashMap<Phrase, Vec<Spot>> = FxHashMap::default();
     let mut seen = FxHashSet::default();
     for (spot, rest) in history.spots().filter(|(_, rest)| rest[0].is_content()) {
@@ -185,7 +184,7 @@ fn terms(history: &History) -> Vec<Term> {
     };
     let enough = found.into_iter().filter(|(_, spots)| spots.len() >= MIN_NOTES);
     let mut terms: Vec<Term> = enough.map(term).filter(|term| term.notes.len() >= MIN_NOTES).collect();
-    terms.sort_by_key(|term| term.phrase);
+    terms.sort_by_key(|term| (term.spots[0], words(&term.phrase).len()));
 
     let mut longest: FxHashMap<Stem, usize> = FxHashMap::default();
     for term in terms.iter().filter(|term| words(&term.phrase).len() > 1) {
@@ -319,8 +318,7 @@ struct Timeline {
 
 impl Timeline {
     fn new(history: &History) -> Self {
-        let sizes: Vec<usize> =
-            history.sentences.iter().map(|note| note.iter().map(|s| s.tokens.len()).sum()).collect();
+        let sizes = history.sizes();
         let all = sizes.iter().sum::<usize>().max(1) as f32;
         let cut = |step: usize| {
             let note = sizes.len() * step / STEPS;

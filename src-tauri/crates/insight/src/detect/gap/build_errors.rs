@@ -12,10 +12,10 @@ use regex::Regex;
 
 use super::{Detail, MOST_SHOWN, Reason, asking, newest};
 use crate::corpus::Corpus;
+use crate::detect::sessions::sessions;
 
 const TOPIC: &str = "build-errors";
-/// A burst of one error while the agent works on it is one occasion.
-const BETWEEN_OCCASIONS: SignedDuration = SignedDuration::from_mins(30);
+/// A burst of one error within a working session is one occasion.
 const FEWEST_OCCASIONS: usize = 3;
 /// An error that has stayed away this long, while other notes were written, is not returning.
 const SETTLED_AFTER: SignedDuration = SignedDuration::from_hours(60 * 24);
@@ -67,7 +67,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
 fn occasions(notes: &[&Note]) -> usize {
     let times: Vec<_> =
         notes.iter().filter_map(|note| note.created).collect::<BTreeSet<_>>().into_iter().collect();
-    times.chunk_by(|a, b| b.duration_since(*a) < BETWEEN_OCCASIONS).count()
+    sessions(&times, |&time| time, None).count()
 }
 
 /// Whether one of the notes, in lower case, has the error's code or three quarters of its words.

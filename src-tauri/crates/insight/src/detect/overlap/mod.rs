@@ -7,14 +7,18 @@ pub(super) mod names;
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, TopicSide, detail};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::count;
+use helix_bg_core::purpose::Role;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::caps::Cap;
+use super::file::{is_fixed, path};
 use crate::corpus::Corpus;
 use crate::similarity::Group;
 
@@ -40,7 +44,18 @@ struct Topic<'a> {
     /// Its first note, for the name, project and source.
     first: &'a Note,
     notes: Vec<usize>,
+    files: BTreeSet<&'a Path>,
+    /// Its notes may leave their files: none is fixed there, or would be cut out from among other topics.
+    is_loose: bool,
     group: OnceCell<Group>,
+}
+
+impl Topic<'_> {
+    /// Two sections of one file may always be joined.
+    fn may_join(&self, other: &Self) -> bool {
+        let is_one_file = self.files.len() == 1 && self.files == other.files;
+        (is_one_file && self.first.scope == other.first.scope) || (self.is_loose && !is_fixed(other.first))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -58,10 +73,19 @@ struct Detail {
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut by_name: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (i, note) in corpus.written() {
+    let mut topics_in: FxHashMap<&Path, BTreeSet<&str>> = FxHashMap::default();
+    for (i, note) in corpus.written().filter(|(_, note)| note.role != Role::Record) {
         by_name.entry((&note.topic, note.source.path.as_os_str())).or_default().push(i);
+        if let Some(path) = path(note) {
+            topics_in.entry(path).or_default().insert(&note.topic);
+        }
     }
-    let topic = |notes: Vec<usize>| Topic { first: &corpus.notes[notes[0]], notes, group: OnceCell::new() };
+    let topic = |notes: Vec<usize>| {
+        let all = || notes.iter().map(|&note| &corpus.notes[note]);
+        let files: BTreeSet<&Path> = all().filter_map(path).collect();
+        let is_loose = !all().any(is_fixed) && files.iter().all(|file| topics_in[file].len() == 1);
+        Topic { first: &corpus.notes[notes[0]], files, is_loose, notes, group: OnceCell::new() }
+    };
     let mut topics: Vec<Topic> = by_name.into_values().map(topic).collect();
     // The earlier of two topics is the better one to keep.
     topics.sort_by_cached_key(|t| {
@@ -74,7 +98,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     for (b, topic) in topics.iter().enumerate() {
         let spelling = names::spelling(&topic.first.topic);
         let a = *spelled.entry((spelling.clone(), topic.first.source.path.as_os_str())).or_insert(b);
-        if a != b && !spelling.is_empty() && may_merge(corpus, topics[a].first, topic.first) {
+        if a != b && !spelling.is_empty() && may_merge(corpus, &topics[a], topic) {
             drafts.push(draft(corpus, &topics[a], topic, Reason::Spelling, 0.9));
             paired[b] = true;
         }
@@ -96,10 +120,11 @@ pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
 }
 
 /// A note moves only within its source and its project.
-fn may_merge(corpus: &Corpus, a: &Note, b: &Note) -> bool {
+fn may_merge(corpus: &Corpus, one: &Topic, other: &Topic) -> bool {
+    let (a, b) = (one.first, other.first);
     let same_project =
         a.project.as_ref().zip(b.project.as_ref()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b));
-    a.source == b.source && same_project && corpus.comparable(a, b)
+    a.source == b.source && same_project && corpus.meet(a, b) && (one.may_join(other) || other.may_join(one))
 }
 
 /// The pairs of topics that pass their bar, by how far they pass it.
@@ -115,7 +140,7 @@ fn alike(corpus: &Corpus, topics: &[Topic]) -> Vec<(f32, usize, usize, Reason)> 
         let [x, y] = pair.map(|topic| topic.first);
         let smaller = pair[0].notes.len().min(pair[1].notes.len());
         let is_bridged = bridges.iter().all(|&notes| notes >= smaller.min(2).max(smaller / 4));
-        if !is_bridged || !may_merge(corpus, x, y) || names::are_kept_apart(&x.topic, &y.topic) {
+        if !is_bridged || !may_merge(corpus, pair[0], pair[1]) || names::are_kept_apart(&x.topic, &y.topic) {
             continue;
         }
         let is_swallowed =
@@ -212,23 +237,23 @@ fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason, precision
             ("cover the same subject", "Their notes are about as alike across the two as within each")
         }
     };
-    let merge = |from: &Topic, into: &str| {
-        let label = format!("Move {} into {into}", count(from.notes.len(), "note"));
-        Action::new(label, from.notes.iter().map(|&note| Edit::move_to(&corpus.notes[note], into)))
+    let merge = |(from, into): (&Topic, &Topic)| {
+        let (name, notes) = (&into.first.topic, from.notes.iter().map(|&note| &corpus.notes[note]));
+        let label = format!("Move {} into {name}", count(from.notes.len(), "note"));
+        from.may_join(into).then(|| Action::new(label, notes.map(|note| Edit::move_to(note, name))))
     };
     let source = &kept.first.source;
     let entry = Entry::insight(source, format!("Topics {a} and {b} hold one subject: search both."));
     let key = Key::unordered([a, b, &source.path.to_string_lossy()]);
-    Draft::new(Kind::Overlap, key, format!("{a} and {b} {claim}"), precision, &cited)
+    let mut draft = Draft::new(Kind::Overlap, key, format!("{a} and {b} {claim}"), precision, &cited)
         .summary(format!(
             "{why}. An agent that reads {a} misses {} in {b}.",
             count(other.notes.len(), "note")
         ))
         .evidence(Evidence::Topics { sides: sides.iter().map(side).collect() })
-        .with(&Detail { topics: [a, b].map(str::to_owned) })
-        .action(merge(other, a))
-        .action(merge(kept, b))
-        .action(Action::record("Record that they overlap", [entry]))
+        .with(&Detail { topics: [a, b].map(str::to_owned) });
+    draft.actions.extend([(other, kept), (kept, other)].into_iter().filter_map(merge));
+    draft.action(Action::record("Record that they overlap", [entry]))
 }
 
 /// The notes of `own` that are most like a note of `other`.
@@ -290,6 +315,25 @@ mod tests {
         let sections: String = (0..8).map(section).collect();
         check(detect, &sections, "no findings");
         assert_eq!(World::new(&sections.replace("## ", "")).run(detect).len(), 1);
+    }
+
+    #[test]
+    fn no_section_is_cut_out_of_a_file() {
+        let merges = |files: [&str; 3]| {
+            let mut world = World::new(
+                "kiln/shelf  2026-03-01  Wash goes on the top side.
+                 kiln/Shelf  2026-03-02  Posts stand in threes.
+                 kiln/temp  2026-03-03  Cone six is 1222 degrees.",
+            );
+            for (note, file) in world.notes.iter_mut().zip(files) {
+                note.place = helix_bg_core::note::Place::File { path: file.into(), line: 1 };
+            }
+            world.run(detect).first().map_or(0, |draft| draft.actions.len() - 1)
+        };
+        assert_eq!(merges(["a.md", "b.md", "c.md"]), 2);
+        assert_eq!(merges(["a.md", "guide.md", "guide.md"]), 1);
+        assert_eq!(merges(["a.md", "README.md", "c.md"]), 0);
+        assert_eq!(merges(["README.md"; 3]), 2);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! What the names of two topics say about them.
 
+use helix_bg_text::inflection::uninflected;
 use helix_bg_text::words;
 
 /// Names for whatever fits nowhere else.
@@ -49,31 +50,18 @@ pub fn is_catch_all(topic: &str) -> bool {
     split(topic).last().is_some_and(|last| CATCH_ALLS.split(' ').any(|name| name == last))
 }
 
+/// `c++` and `c#` keep their signs.
 fn split(topic: &str) -> Vec<String> {
-    let words = topic.split(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    let topic = topic.to_lowercase().replace('_', " ");
+    let signed = |(at, word): (usize, &str)| {
+        let rest = topic[at + word.len()..].trim_start_matches(['+', '#']);
+        topic[at..topic.len() - rest.len()].to_owned()
+    };
+    words::words(&topic).map(signed).collect()
 }
 
 fn is_numbered(word: &str) -> bool {
     word.contains(char::is_numeric)
-}
-
-/// A full stemmer would make one topic of `general` and `generation`.
-fn uninflected(word: &str) -> String {
-    let cut = |suffix: &str, least: usize| word.strip_suffix(suffix).filter(|rest| rest.len() >= least);
-    if let Some(rest) = cut("ies", 3) {
-        return format!("{rest}y");
-    }
-    let plural = cut("s", 3).filter(|rest| !rest.ends_with('s') && rest.contains(['a', 'e', 'i', 'o', 'u']));
-    let mut base = cut("ings", 4).or(cut("ing", 4)).or(plural).unwrap_or(word).to_owned();
-    // `caching` and `cache`, `logging` and `log`, `processes` and `process`.
-    let mut ending = base.chars().rev();
-    let (last, before) = (ending.next(), ending.next());
-    if (last == Some('e') && base.len() > 4) || (word.ends_with("ing") && last == before && last != Some('s'))
-    {
-        base.pop();
-    }
-    base
 }
 
 #[cfg(test)]

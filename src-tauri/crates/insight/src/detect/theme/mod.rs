@@ -10,13 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use clusters::{Affinity, JOINED};
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, FieldKind, Key, Kind, Revision, detail};
-use helix_bg_core::note::{Note, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, slug};
-use helix_bg_core::source::SourceKind;
 use helix_bg_text::words;
 use serde::Serialize;
 
 use super::caps::Cap;
+use super::file::{is_fixed, path};
 use super::overlap::names::is_catch_all;
 use crate::corpus::Corpus;
 use crate::similarity::TermId;
@@ -60,7 +60,7 @@ struct Detail<'a> {
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let total = corpus.written().count();
-    let is_memory = |note: &Note| note.created.is_some() && note.source.kind != SourceKind::Instructions;
+    let is_memory = |note: &Note| note.created.is_some() && !is_fixed(note);
     let mut newest: Vec<usize> =
         corpus.written().filter(|(_, note)| is_memory(note)).map(|(i, _)| i).collect();
     newest.sort_by_key(|&i| std::cmp::Reverse((corpus.notes[i].created, i)));
@@ -126,10 +126,7 @@ fn gather(
 
 /// Whether it has enough notes, a word of its own, and more than one document behind it.
 fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
-    let file = |note: usize| match &corpus.notes[note].place {
-        Place::File { path, .. } => Some(path),
-        Place::Log { .. } => None,
-    };
+    let file = |note: usize| path(&corpus.notes[note]);
     let repeats = |a: usize, b: usize| {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
