@@ -3,35 +3,31 @@
 use std::ops::Range;
 
 use helix_bg_core::note::Note;
-use helix_bg_core::secrets;
-use helix_bg_text::sentences::sentences;
-use helix_bg_text::words::words;
+use helix_bg_core::purpose;
+use helix_bg_core::source::SourceKind;
+use helix_bg_text::markdown::BlockKind;
+use helix_bg_text::{Postings, Stem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claim::{Claim, Role, claims, without_label};
+use super::claim::{Claim, Form, Role, Term, claims, without_label};
 use super::conflict::{Conflict, conflict};
-use super::lexicon::{Lexicon, Stem, among};
+use super::context::{Context, quotes, scope};
+use super::lexicon::{Lexicon, Verb};
 use crate::corpus::Corpus;
 
 pub struct Candidate {
     pub older: Statement,
     pub newer: Statement,
     pub conflict: Conflict,
+    /// They are filed under one topic and heading.
+    pub in_one_place: bool,
 }
 
 pub struct Statement {
     pub note: usize,
-    /// As it stands in the note, with secrets masked.
-    pub sentence: String,
+    pub sentence: Range<usize>,
     /// Its note says little else.
     pub stands_alone: bool,
-}
-
-impl Statement {
-    /// On one line, with no label or emphasis.
-    pub fn plain(&self) -> String {
-        without_label(&self.sentence).replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ")
-    }
 }
 
 /// Two claims in conflict share nearly every term, so a claim's few rarest terms lead to the other.
@@ -52,8 +48,7 @@ struct Placed {
     /// Its note's place in time.
     rank: usize,
     sentence: Range<usize>,
-    /// A hash of the heading above it.
-    heading: Option<u64>,
+    context: Context,
     stands_alone: bool,
 }
 
@@ -62,7 +57,7 @@ pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Cand
     // Of claims that say the same, the latest stands for all, so one that was restated is not overruled.
     let (mut placed, mut said) = (Vec::new(), FxHashSet::default());
     for (rank, &at) in notes.iter().enumerate().rev() {
-        let claims = read(&corpus.notes[at], rank, lexicon).into_iter().rev();
+        let claims = read(corpus, at, rank, lexicon).into_iter().rev();
         placed.extend(claims.filter(|one| said.insert(gist(one, &corpus.notes[at]))));
     }
     placed.reverse();
@@ -75,38 +70,59 @@ pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Cand
     }
     pairs.retain(|&(older, newer, conflict)| {
         let is_series = opponents[&older].len().min(opponents[&newer].len()) >= SERIES;
-        !is_series && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
+        // A record was true of its day.
+        !is_series
+            && note(older).role != purpose::Role::Record
+            && corpus.meet(note(older), note(newer))
+            && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
     });
     let statement = |claim: usize| Statement {
         note: notes[placed[claim].rank],
-        sentence: secrets::mask(&note(claim).text)[placed[claim].sentence.clone()].to_owned(),
+        sentence: placed[claim].sentence.clone(),
         stands_alone: placed[claim].stands_alone,
     };
-    let candidate =
-        |(older, newer, conflict)| Candidate { older: statement(older), newer: statement(newer), conflict };
+    let candidate = |(older, newer, conflict): (usize, usize, Conflict)| {
+        let in_one_place = in_one_place([&placed[older], &placed[newer]], [note(older), note(newer)]);
+        Candidate { older: statement(older), newer: statement(newer), conflict, in_one_place }
+    };
     pairs.into_iter().map(candidate).collect()
 }
 
-fn read(note: &Note, rank: usize, lexicon: &mut Lexicon) -> Vec<Placed> {
-    let mut placed = Vec::new();
-    let text = secrets::mask(&note.text);
-    let all = sentences(&text);
+fn read(corpus: &Corpus, at: usize, rank: usize, lexicon: &mut Lexicon) -> Vec<Placed> {
+    let (note, analysis) = (&corpus.notes[at], corpus.analysis(at));
+    let is_withdrawn = |range: &Range<usize>| {
+        let sentence = &note.text[range.clone()];
+        analysis
+            .marks
+            .iter()
+            .any(|mark| mark.line.contains(&(range.end - 1)) || mark.covers(&note.text, sentence))
+    };
+    let all: Vec<_> = analysis.sentences.iter().filter(|sentence| !is_withdrawn(&sentence.range)).collect();
     let stands_alone = all.len() <= SHORT_NOTE;
+    let lists = || analysis.structure.blocks.iter().filter(|block| block.kind == BlockKind::List);
 
-    let mut heading = note.headings.last().map(String::as_str);
-    let (topic_scope, mut heading_scope) =
-        (scope(leaf(note), lexicon), scope(heading.unwrap_or_default(), lexicon));
-    let mut is_quoting = heading.is_some_and(quotes);
-    for (position, range) in
-        all.into_iter().enumerate().filter(|(_, range)| range.len() <= MAX_SENTENCE_BYTES)
-    {
-        let sentence = &text[range.clone()];
-        if text[..range.start].trim_end_matches(' ').ends_with('#') {
-            (heading, heading_scope, is_quoting) =
-                (Some(sentence), scope(sentence, lexicon), quotes(sentence));
+    let topic_scope = scope(leaf(note), lexicon);
+    let mut headed =
+        note.headings.last().map(|text| Context::under_heading(text, lexicon)).unwrap_or_default();
+    // The context that a lead-in gives its list, and where that list ends.
+    let mut introduced = (headed, 0);
+    let mut placed = Vec::new();
+    for (position, one) in all.iter().enumerate().filter(|(_, one)| one.range.len() <= MAX_SENTENCE_BYTES) {
+        let masked = (!analysis.secrets.is_empty()).then(|| corpus.quote(at, one.range.clone()));
+        let sentence = masked.as_deref().unwrap_or(&note.text[one.range.clone()]);
+        if one.is_heading(&note.text) {
+            headed = Context::under_heading(sentence, lexicon);
             continue;
         }
-        if is_quoting
+        let context = if one.range.start < introduced.1 { introduced.0 } else { headed };
+        if sentence.trim_end_matches('*').ends_with(':')
+            && let Some(next) = all.get(position + 1)
+            && let Some(list) =
+                lists().find(|list| (one.range.end..=next.range.start).contains(&list.range.start))
+        {
+            introduced = (context.narrowed(sentence, lexicon), list.range.end);
+        }
+        if context.is_quoting
             || sentence.split_once(':').is_some_and(|(label, _)| !label.contains(' ') && quotes(label))
         {
             continue;
@@ -118,24 +134,11 @@ fn read(note: &Note, rank: usize, lexicon: &mut Lexicon) -> Vec<Placed> {
             }
             claim.terms.shrink_to_fit();
             claim.scope =
-                [claim.scope, heading_scope, topic_scope].into_iter().find(|&s| s != 0).unwrap_or(0);
-            let heading = heading.filter(|text| text.contains(char::is_alphabetic)).map(hash);
-            placed.push(Placed { claim, rank, sentence: range.clone(), heading, stands_alone });
+                [claim.scope, context.scope, topic_scope].into_iter().find(|&s| s != 0).unwrap_or(0);
+            placed.push(Placed { claim, rank, sentence: one.range.clone(), context, stands_alone });
         }
     }
     placed
-}
-
-/// Whether what follows a heading or a label is shown and not meant: a mistake, an example or the past.
-fn quotes(heading: &str) -> bool {
-    const SIGNS: &str = "anti antipattern antipatterns don dont avoid never wrong bad mistake mistakes prohibited \
-        forbidden example examples rejected alternatives history changelog evidence symptom symptoms";
-    let lower = heading.to_lowercase();
-    words(&lower).count() <= 3 && words(&lower).any(|(_, word)| among(SIGNS, word))
-}
-
-fn scope(text: &str, lexicon: &mut Lexicon) -> u16 {
-    words(&text.to_lowercase()).fold(0, |scope, (_, word)| scope | lexicon.entry(word).scope)
 }
 
 /// Older claim, newer claim and how they differ, in order.
@@ -148,16 +151,16 @@ fn conflicts(placed: &[Placed]) -> Vec<(usize, usize, Conflict)> {
         stems
     };
     let signature = |stems: &[Stem]| stems.iter().fold(0_u128, |bits, stem| bits | 1 << (stem % 128));
-    let mut postings: FxHashMap<Stem, Vec<u32>> = FxHashMap::default();
+    let mut postings = Postings::default();
     let mut signatures = Vec::with_capacity(placed.len());
     for (at, one) in placed.iter().enumerate() {
         let stems = stems(&one.claim);
-        stems.iter().for_each(|&stem| postings.entry(stem).or_default().push(at as u32));
+        stems.iter().for_each(|&stem| postings.add(stem, at as u32));
         signatures.push((signature(&stems), one.stands_alone));
     }
     let mut pairs = Vec::new();
     for (at, one) in placed.iter().enumerate() {
-        let mut probes: Vec<&Vec<u32>> = stems(&one.claim).iter().map(|stem| &postings[stem]).collect();
+        let mut probes: Vec<&[u32]> = stems(&one.claim).iter().map(|&stem| postings.of(stem)).collect();
         probes.retain(|list| placed[list[0] as usize].rank != placed[list[list.len() - 1] as usize].rank);
         probes.sort_by_key(|list| list.len());
         let enough = pairs.len() + PROBES * 2 * SERIES;
@@ -197,12 +200,21 @@ fn conflicts(placed: &[Placed]) -> Vec<(usize, usize, Conflict)> {
 /// "The timeout is 5 s" takes its meaning from where it stands, and a fuller sentence carries its own.
 fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) -> bool {
     let [a, b] = claims;
-    let shared = a.claim.terms.iter().filter(|t| b.claim.has(t.stem) || b.claim.dropped.contains(&t.stem));
+    // "Run the linter" and "after every run" have only a spelling in common.
+    let is_shared = |term: &&Term| {
+        let plays_its_part = |other: &Term| (other.role == Role::Verb) == (term.role == Role::Verb);
+        b.claim.terms.iter().any(|other| other.stem == term.stem && plays_its_part(other))
+            || b.claim.dropped.contains(&term.stem)
+    };
+    let shared = a.claim.terms.iter().filter(is_shared);
     let (all, nouns) = (shared.clone().count(), shared.filter(|term| term.role != Role::Verb).count());
 
-    let other_headings = a.heading.is_some() && b.heading.is_some() && a.heading != b.heading;
-    let one_topic = leaf(notes[0]) == leaf(notes[1]);
-    let one_place = one_topic && !other_headings;
+    let other_headings = differ(a.context.heading, b.context.heading);
+    let (one_topic, one_place) = (leaf(notes[0]) == leaf(notes[1]), in_one_place(claims, notes));
+    let is_vague = conflict == Conflict::Value && !picks_a_value(&a.claim, &b.claim);
+    if differ(a.context.case, b.context.case) || (!one_place && (all == 0 || is_vague)) {
+        return false;
+    }
     let anonymous = a.claim.anonymous || b.claim.anonymous;
     // Sections that were written together are on different things, unless the sentences name one.
     let same_subject = a.claim.in_role(Role::Subject).all(|term| b.claim.has(term.stem))
@@ -229,12 +241,33 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     nouns >= enough_nouns || (all >= 2 && is_borne_out)
 }
 
-/// The same for two claims that say the same.
+fn in_one_place([a, b]: [&Placed; 2], notes: [&Note; 2]) -> bool {
+    leaf(notes[0]) == leaf(notes[1]) && !differ(a.context.heading, b.context.heading)
+}
+
+fn differ(a: Option<u32>, b: Option<u32>) -> bool {
+    a.is_some() && b.is_some() && a != b
+}
+
+/// Whether anything says that there is room for one value only. Two plain words may both apply.
+fn picks_a_value(older: &Claim, newer: &Claim) -> bool {
+    let names = |claim: &Claim, other: &Claim| {
+        claim.terms.iter().any(|term| term.form == Form::Name && !other.has(term.stem))
+    };
+    newer.changed
+        || [older, newer].iter().any(|claim| claim.exclusive || claim.verb == Some(Verb::Choosing))
+        || names(older, newer)
+        || names(newer, older)
+}
+
+/// The same for two claims that say the same, to the same readers.
 fn gist(placed: &Placed, note: &Note) -> u64 {
     let claim = &placed.claim;
-    let place = (claim.terms.len() < FULL_CLAIM).then(|| (leaf(note), placed.heading));
+    let place = (claim.terms.len() < FULL_CLAIM).then(|| (leaf(note), placed.context.heading));
     let stems: Vec<Stem> = claim.terms.iter().map(|term| term.stem).collect();
-    hash((claim.negated, claim.scope, stems, &claim.dropped, place))
+    let log = (note.source.kind == SourceKind::Helix).then(|| note.source.path.as_os_str());
+    let readers = (&note.scope, placed.context.case, note.role as u8, log);
+    hash((claim.negated, claim.scope, stems, &claim.dropped, place, readers))
 }
 
 fn leaf(note: &Note) -> &str {

@@ -2,7 +2,10 @@
 //!
 //! It is a shallow parse by word order and word class. A sentence that it cannot read makes no claim.
 
-use super::lexicon::{Class, Dimension, Lexicon, Stem, Verb, among};
+use helix_bg_text::Stem;
+use helix_bg_text::lexicon::among;
+
+use super::lexicon::{Class, Dimension, Lexicon, Verb};
 use super::tokens::{Token, clauses};
 use super::verb::{find_verb, opening_length};
 

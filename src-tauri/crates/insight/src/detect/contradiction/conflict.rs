@@ -3,8 +3,10 @@
 //! The inference model calls any two facts about one subject a contradiction, so it is asked only about
 //! claims that agree in everything but one place.
 
+use helix_bg_text::Stem;
+
 use super::claim::{Claim, Form, Role, Term};
-use super::lexicon::{Stem, Verb};
+use super::lexicon::Verb;
 
 /// A value is a name or a short phrase. A longer difference is another statement.
 const MAX_VALUE_TERMS: usize = 3;

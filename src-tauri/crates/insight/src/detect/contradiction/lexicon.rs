@@ -1,10 +1,8 @@
 //! The English that the claim parser knows: closed word classes, common verbs, units and scopes.
 
-use helix_bg_text::words::{is_stop_word, stem};
+use helix_bg_text::lexicon::{NUMBERS, among, is_stop_word};
+use helix_bg_text::words::{Stem, stem, stem_id};
 use rustc_hash::FxHashMap;
-
-/// A stem's number within one [`Lexicon`].
-pub type Stem = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {
@@ -67,7 +65,6 @@ pub enum Dimension {
 #[derive(Default)]
 pub struct Lexicon {
     entries: FxHashMap<String, Entry>,
-    stems: FxHashMap<String, Stem>,
 }
 
 impl Lexicon {
@@ -79,7 +76,6 @@ impl Lexicon {
         let plain = word.bytes().all(|byte| byte.is_ascii_lowercase());
         let base = IRREGULAR.iter().find(|(forms, _)| among(forms, word)).map_or(word, |&(_, base)| base);
         let root = if plain { stem(base) } else { word.to_owned() };
-        let next = self.stems.len() as Stem;
         let singular = word.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(word);
         let entry = Entry {
             class: class(word),
@@ -88,15 +84,11 @@ impl Lexicon {
             unit: UNITS.iter().find(|(names, ..)| among(names, singular)).map(|&(_, of, size)| (of, size)),
             scope: SCOPES.iter().position(|names| among(names, word)).map_or(0, |bit| 1 << bit),
             rivals: RIVALS.iter().position(|names| among(names, base)).map(|set| set as u8),
-            stem: *self.stems.entry(root).or_insert(next),
+            stem: stem_id(&root),
         };
         self.entries.insert(word.to_owned(), entry);
         entry
     }
-}
-
-pub fn among(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }
 
 fn is_past(word: &str) -> bool {
@@ -106,7 +98,6 @@ fn is_past(word: &str) -> bool {
 }
 
 fn class(word: &str) -> Class {
-    use helix_bg_text::words::NUMBERS;
     if let Some(value) = NUMBERS.split(' ').position(|name| name == word) {
         return Class::Number(value as f64);
     }

@@ -1,3 +1,7 @@
+use helix_bg_core::finding::{Edit, Revision};
+use helix_bg_core::purpose::Role;
+use helix_bg_text::sentences::sentences;
+
 use super::*;
 use crate::fixture::{World, describe};
 
@@ -82,22 +86,112 @@ fn one_line_in_a_long_note_is_found_and_the_log_gives_the_order() {
     assert!(drafts[0].urgent);
 }
 
-#[test]
-fn neither_way_of_superseding_is_raised_again() {
-    let world = || World {
-        judge: credulous,
-        ..World::new(
-            "mill/a  2026-03-01  The pool holds 10 sockets.\nmill/a  2026-04-01  The pool holds 50 sockets.",
-        )
+/// The note that an action revises, as it leaves it.
+fn apply(world: &mut World, action: usize) -> String {
+    let Edit::Revise { target, revisions } =
+        world.run(detect).remove(0).actions.remove(action).edits.remove(0)
+    else {
+        return "retired".to_owned();
     };
-    for (action, note, holds) in [(0, 0, "50"), (2, 1, "10")] {
-        let mut world = world();
-        let edit = world.run(detect).remove(0).actions.remove(action).edits.remove(0);
-        let line = format!("SUPERSEDED. What holds: The pool holds {holds} sockets.");
-        assert_eq!(edit, Edit::revise(&world.notes[note], [Revision::Prepend { line: line.clone() }]));
-        world.notes[note].text.insert_str(0, &format!("{line}\n"));
+    let text = &mut world.notes[target.note.parse::<usize>().unwrap()].text;
+    for revision in revisions.into_iter().rev() {
+        match revision {
+            Revision::Replace { range, with } => text.replace_range(range, &with),
+            Revision::Prepend { line } => text.insert_str(0, &format!("{line}\n")),
+            other => panic!("{other:?}"),
+        }
+    }
+    text.clone()
+}
+
+fn pair(older: &str, newer: &str) -> World {
+    World {
+        judge: credulous,
+        ..World::new(&format!("mill/a  2026-03-01  {older}\nmill/a  2026-04-01  {newer}"))
+    }
+}
+
+#[test]
+fn the_first_action_corrects_the_number_or_takes_the_statement_out() {
+    for (older, newer, mended) in [
+        (
+            "The request timeout is **30 seconds**.",
+            "The request timeout is 60s.",
+            "The request timeout is **60s**.",
+        ),
+        (
+            "A pull request needs two approvals.",
+            "A pull request needs one approval.",
+            "A pull request needs one approval.",
+        ),
+        (
+            "The project requires Node `18`.",
+            "The project now requires Node 22.",
+            "The project requires Node `22`.",
+        ),
+        (
+            "- Sign tags.⏎- Always squash commits before merging.",
+            "Never squash commits before merging.",
+            "- Sign tags.",
+        ),
+        ("We use npm.", "We use pnpm.", "retired"),
+    ] {
+        assert_eq!(apply(&mut pair(older, newer), 0).trim_end(), mended);
+    }
+}
+
+#[test]
+fn no_way_of_deciding_is_raised_again() {
+    for (action, after) in [
+        (0, "The pool holds 50 sockets."),
+        (1, "SUPERSEDED. What holds: The pool holds 50 sockets.\nThe pool holds 10 sockets."),
+        (2, "The pool holds 10 sockets."),
+    ] {
+        let mut world = pair("The pool holds 10 sockets.", "The pool holds 50 sockets.");
+        assert_eq!(apply(&mut world, action), after);
         assert_eq!(describe(&world.run(detect)), "no findings");
     }
+}
+
+#[test]
+fn a_mark_on_one_line_leaves_the_others_to_be_checked() {
+    let runbook = "Be calm. Database backups are kept for 30 days. The socket pool holds 10 sockets.";
+    let mut world = pair(runbook, "Database backups are kept for 7 days.");
+    assert!(apply(&mut world, 1).starts_with("SUPERSEDED in part"));
+    assert_eq!(describe(&world.run(detect)), "no findings");
+    world.notes[1].text += " The socket pool holds 50 sockets.";
+    assert_eq!(world.run(detect)[0].marks[0].text, "The socket pool holds 10 sockets.");
+}
+
+#[test]
+fn a_loaded_note_gets_no_marker_and_a_record_no_edit() {
+    let labels = |roles: [Role; 2]| -> Vec<String> {
+        let mut world = pair("The pool holds 10 sockets.", "The pool holds 50 sockets.");
+        world.notes.iter_mut().zip(roles).for_each(|(note, role)| note.role = role);
+        world.run(detect).into_iter().flat_map(|draft| draft.actions).map(|action| action.label).collect()
+    };
+    assert_eq!(
+        labels([Role::Loaded, Role::Record]),
+        ["Update the older to 50", "Rewrite the line", "Record the change"]
+    );
+    assert_eq!(labels([Role::Record, Role::Loaded]), [""; 0]);
+}
+
+#[test]
+fn rules_for_other_folders_or_cases_do_not_conflict() {
+    let mut world = pair("Indent the code with 2 spaces.", "Indent the code with 4 spaces.");
+    assert_eq!(world.run(detect).len(), 1);
+    (world.notes[0].scope.folder, world.notes[1].scope.folder) = (Some("web".into()), Some("api".into()));
+    assert!(world.run(detect).is_empty());
+    let raised = |case: &str| {
+        pair(
+            "In makefiles:⏎- Indent the code with 2 spaces.",
+            &format!("{case}:⏎- Indent the code with 4 spaces."),
+        )
+        .run(detect)
+        .len()
+    };
+    assert_eq!(["In makefiles", "In scripts", "Avoid"].map(raised), [1, 0, 0]);
 }
 
 #[test]
@@ -106,6 +200,8 @@ fn other_projects_platforms_and_subjects_are_apart() {
         "mill/a  2026-03-01  The pool holds 10 sockets.\nbarn/a  2026-04-01  The pool holds 50 sockets.",
         "mill/linux  2026-03-01  The pool holds 10 sockets.\nmill/macos  2026-04-01  The pool holds 50 sockets.",
         "mill/a  2026-03-01  Build tool: Make\nmill/a  2026-03-01  Build tool: Ninja",
+        "mill/a  2026-03-01  Lock the door before you leave.\nmill/b  2026-04-01  Oil it after every lock.",
+        "mill/a  2026-03-01  Flour sacks are weighed on the loft scale.\nmill/b  2026-04-01  Flour sacks are weighed on the yard scale.",
         "mill/dns  2026-03-01  The timeout is 5 s.\nmill/upload  2026-04-01  The timeout is 90 s.",
     ] {
         assert_eq!(cited(world), [""; 0], "{world}");

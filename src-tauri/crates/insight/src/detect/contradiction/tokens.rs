@@ -1,5 +1,7 @@
 //! Cuts a sentence into clauses of classified words.
 
+use helix_bg_text::words::{Piece, pieces};
+
 use super::lexicon::{Class, Entry, Lexicon};
 
 #[derive(Clone, Debug)]
@@ -32,50 +34,30 @@ impl Token {
 /// The clauses between semicolons and dashes, and apart from them what stands in brackets.
 pub fn clauses(sentence: &str, lexicon: &mut Lexicon) -> (Vec<Vec<Token>>, Vec<Token>) {
     let (mut clauses, mut bracketed) = (vec![Vec::new()], Vec::new());
-    let (mut rest, mut depth) = (sentence, 0_usize);
-    while let Some(first) = rest.chars().next() {
-        let quoted = rest.strip_prefix('`').and_then(|inner| inner.split_once('`'));
-        let length = quoted.map_or_else(|| word_length(rest), |(inner, _)| inner.len() + 2);
-        let (piece, after) = rest.split_at(length.max(first.len_utf8()));
-        rest = after;
+    let mut depth = 0_usize;
+    for (at, piece) in pieces(sentence) {
         let Some(clause) = clauses.last_mut() else { break };
         match piece {
-            "(" | "[" => depth += 1,
-            ")" | "]" => depth = depth.saturating_sub(1),
-            _ if depth > 0 && length > 0 => push_word(&mut bracketed, piece, lexicon),
+            Piece::Sign('(' | '[') => depth += 1,
+            Piece::Sign(')' | ']') => depth = depth.saturating_sub(1),
+            Piece::Word(word) if depth > 0 => push_word(&mut bracketed, word, lexicon),
             _ if depth > 0 => {}
-            ";" | "—" | "–" => clauses.push(Vec::new()),
-            "-" if after.starts_with(' ') => clauses.push(Vec::new()),
-            "," => push(clause, ",", Some(Class::Filler), lexicon),
+            Piece::Sign(';' | '—' | '–') => clauses.push(Vec::new()),
+            Piece::Sign('-') if sentence[at..].starts_with("- ") => clauses.push(Vec::new()),
+            Piece::Sign(',') => push(clause, ",", Some(Class::Filler), lexicon),
             // After a verb, a colon opens an explanation. Before one, it is the verb.
-            ":" | "=" if clause.iter().any(|t| t.entry.class == Class::Copula) || clause.len() > 4 => {
+            Piece::Sign(':' | '=')
+                if clause.iter().any(|t| t.entry.class == Class::Copula) || clause.len() > 4 =>
+            {
                 clauses.push(Vec::new());
             }
-            ":" | "=" => push(clause, ":", Some(Class::Copula), lexicon),
-            _ if quoted.is_some() => push_code(clause, piece.trim_matches('`'), lexicon),
-            _ if length > 0 => push_word(clause, piece, lexicon),
-            _ => {}
+            Piece::Sign(':' | '=') => push(clause, ":", Some(Class::Copula), lexicon),
+            Piece::Code(code) => push_code(clause, code, lexicon),
+            Piece::Word(word) => push_word(clause, word, lexicon),
+            Piece::Sign(_) => {}
         }
     }
     (clauses, bracketed)
-}
-
-/// The length of the word, number, path or flag that `text` starts with.
-fn word_length(text: &str) -> usize {
-    let is_inner = |c: char| c.is_alphanumeric() || "_-./'’#+~$@".contains(c);
-    let mut end = 0;
-    for (at, c) in text.char_indices() {
-        let in_number = ",:".contains(c)
-            && text[..at].ends_with(|c: char| c.is_ascii_digit())
-            && text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
-        if !(is_inner(c) || in_number) || (at == 0 && "'’".contains(c)) {
-            break;
-        }
-        if c.is_alphanumeric() || (end > 0 && "+#".contains(c)) {
-            end = at + c.len_utf8();
-        }
-    }
-    end
 }
 
 fn push_word(clause: &mut Vec<Token>, word: &str, lexicon: &mut Lexicon) {

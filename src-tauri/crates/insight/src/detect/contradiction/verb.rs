@@ -1,6 +1,8 @@
 //! Finds where a clause's subject ends and its verb begins, from word order and agreement.
 
-use super::lexicon::{Class, among};
+use helix_bg_text::lexicon::among;
+
+use super::lexicon::Class;
 use super::tokens::Token;
 
 /// The length of a phrase that stands before the subject, as in "On Linux, …" or "If it fails, …".
