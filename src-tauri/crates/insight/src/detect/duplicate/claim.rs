@@ -1,29 +1,15 @@
 //! What a note says, with what does not matter taken out: case, markup, articles and inflection.
 
-use std::sync::LazyLock;
+use helix_bg_text::inflection::singular;
+use helix_bg_text::lexicon::{figures, is_filler, is_negation};
+use helix_bg_text::sentences;
+use helix_bg_text::words::{self, Piece};
+use rustc_hash::FxHashSet;
 
-use helix_bg_text::words;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-/// Words that add nothing to a statement, in English and among the particles of Chinese and Japanese.
-const FILLERS: &[&str] = &[
-    "a", "an", "the", "is", "are", "be", "do", "does", "that", "please", "also", "just", "的", "了", "吧",
-    "呢", "啊", "呀", "请", "請", "ね", "よ",
-];
-const NEGATIONS: &[&str] = &[
-    "no", "not", "never", "none", "nothing", "nobody", "neither", "nor", "cannot", "without", "avoid",
-    "except", "unless",
-];
 /// Words that give the next word its role, so that "from a to b" is not "from b to a".
 const RELATIONS: &str = "from to into before after over than instead not for with on in by above below";
 /// Sentences that were written apart and share fewer words are alike by chance.
 const LEAST_SHARED_WORDS: usize = 4;
-static NUMBERS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
-    let numbers = "zero=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 \
-        twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90 hundred=100 \
-        thousand=1000 once=1 twice=2 first=1st third=3rd";
-    numbers.split(' ').filter_map(|number| number.split_once('=')).collect()
-});
 
 #[derive(Default)]
 pub struct Claim {
@@ -52,21 +38,12 @@ impl Sentence {
 impl Claim {
     pub fn of(text: &str) -> Self {
         let mut claim = Self::default();
-        let mut fenced = false;
-        for line in text.lines() {
-            let trimmed = line.trim();
-            if trimmed.starts_with("```") || trimmed.starts_with("~~~") {
-                fenced = !fenced;
-            } else if fenced {
-                // Indentation is syntax in Python and YAML.
-                claim.start_sentence();
-                claim.push(line.trim_end().to_owned());
-                claim.facts.insert(trimmed.to_owned());
-                claim.spellings.insert(trimmed.to_owned());
-                claim.start_sentence();
-            } else {
-                claim.read_prose(trimmed);
-            }
+        let code = sentences::code(text, false).into_iter().map(|range| (range, true));
+        let mut parts: Vec<_> =
+            sentences::sentences(text).into_iter().map(|range| (range, false)).chain(code).collect();
+        parts.sort_by_key(|(range, _)| range.start);
+        for (range, is_code) in parts {
+            if is_code { claim.read_code(&text[range]) } else { claim.read_sentence(&text[range]) }
         }
         claim.sentences.retain(|sentence| !sentence.words.is_empty());
         claim
@@ -76,19 +53,24 @@ impl Claim {
         self.sentences.iter().flat_map(|sentence| &sentence.words).map(String::as_str)
     }
 
+    /// Whether it has every number, name and piece of code that `other` has.
+    pub fn has_facts_of(&self, other: &Self) -> bool {
+        other.facts.is_subset(&self.spellings)
+    }
+
     /// Whether it has every sentence of `other`, in order and from the same opening.
     pub fn contains(&self, other: &Self) -> bool {
         let mut own = self.sentences.iter();
         self.sentences.first() == other.sentences.first()
             && other.sentences.iter().all(|sentence| own.any(|candidate| candidate == sentence))
-            && other.facts.is_subset(&self.spellings)
+            && self.has_facts_of(other)
     }
 
     /// Whether it has every sentence of `other`, in one run.
     pub fn says(&self, other: &Self) -> bool {
         let run = &other.sentences[..];
         (run.is_empty() || self.sentences.windows(run.len()).any(|own| own == run))
-            && other.facts.is_subset(&self.spellings)
+            && self.has_facts_of(other)
     }
 
     /// Whether the two give different numbers, or one has a sentence of the other with a word or two changed.
@@ -116,8 +98,8 @@ impl Claim {
     /// Whether no number, name, negation or role tells the two apart.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.negations == other.negations
-            && self.facts.is_subset(&other.spellings)
-            && other.facts.is_subset(&self.spellings)
+            && other.has_facts_of(self)
+            && self.has_facts_of(other)
             && !self.swaps_roles(other)
     }
 
@@ -140,43 +122,35 @@ impl Claim {
         exchanged || recast || numbers(&a) != numbers(&b)
     }
 
-    fn read_prose(&mut self, line: &str) {
-        let marker = line.split_once(' ').filter(|(first, _)| first.chars().all(|c| "#-*+>".contains(c)));
-        // Any other line may continue a wrapped sentence.
-        let opens = line.starts_with(|c: char| c == '|' || c == '*' || c.is_uppercase());
-        if line.is_empty() || marker.is_some() || opens {
+    fn read_code(&mut self, block: &str) {
+        let is_fence =
+            |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        for line in block.lines().filter(|line| !is_fence(line)) {
+            // Indentation is syntax in Python and YAML.
             self.start_sentence();
-        }
-        for (i, span) in marker.map_or(line, |(_, rest)| rest).split('`').enumerate() {
-            for chunk in span.split_whitespace() {
-                if i % 2 == 1 {
-                    self.read_word(chunk, true);
-                } else {
-                    self.read_chunk(chunk);
-                }
-            }
-        }
-        if line.starts_with('#') || line.ends_with(':') {
-            self.start_sentence();
+            self.push(line.trim_end().to_owned());
+            self.facts.insert(line.trim().to_owned());
+            self.spellings.insert(line.trim().to_owned());
         }
     }
 
-    fn read_chunk(&mut self, chunk: &str) {
-        let mut rest = chunk;
-        while let Some((at, c)) =
-            rest.char_indices().find(|&(_, c)| words::is_unspaced(c) || "，。、；：".contains(c))
-        {
-            self.read_word(without_punctuation(&rest[..at]), false);
-            match c {
-                '。' => self.start_sentence(),
-                _ if words::is_unspaced(c) => self.read_word(&rest[at..at + c.len_utf8()], false),
-                _ => {}
+    fn read_sentence(&mut self, sentence: &str) {
+        self.start_sentence();
+        for (at, piece) in words::pieces(sentence) {
+            match piece {
+                Piece::Code(code) => code.split_whitespace().for_each(|word| self.read_word(word, true)),
+                // In a script without spaces, each character counts as a word.
+                Piece::Word(word) => {
+                    for run in word.split_inclusive(words::is_unspaced) {
+                        let (spaced, last) = run.split_at(run.trim_end_matches(words::is_unspaced).len());
+                        self.read_word(spaced, false);
+                        self.read_word(last, false);
+                    }
+                }
+                Piece::Sign(sign)
+                    if is_punctuation(&sentence[..at], sign, &sentence[at + sign.len_utf8()..]) => {}
+                Piece::Sign(sign) => self.read_word(&sign.to_string(), false),
             }
-            rest = &rest[at + c.len_utf8()..];
-        }
-        self.read_word(without_punctuation(rest), false);
-        if rest.ends_with(['.', '!', '?']) {
-            self.start_sentence();
         }
     }
 
@@ -185,14 +159,14 @@ impl Claim {
             return;
         }
         let lower = word.to_lowercase().replace('’', "'");
-        if let Some(digits) = NUMBERS.get(lower.as_str()).filter(|_| !is_code) {
-            return self.read_word(digits, false);
+        if let Some(digits) = figures(&lower).filter(|_| !is_code) {
+            return self.read_word(&digits, false);
         }
         let opens = self.sentences.last().is_none_or(|sentence| sentence.words.is_empty());
         let is_plain = word.starts_with(char::is_alphabetic)
             && lower.chars().all(|c| c.is_alphabetic() || c == '\'' || c == '-');
         let is_name = word.chars().skip(usize::from(opens)).any(char::is_uppercase);
-        let is_negation = lower.ends_with("n't") || NEGATIONS.contains(&lower.as_str());
+        let is_negation = denies(&lower);
         if is_code || !is_plain {
             self.facts.insert(word.to_owned());
         } else if is_name && !is_negation && word != "I" {
@@ -204,8 +178,8 @@ impl Claim {
             "don't" | "doesn't" | "isn't" | "aren't" => self.push("not".to_owned()),
             "every" => self.push("each".to_owned()),
             "only" if !opens => self.sentences.last_mut().into_iter().for_each(|sentence| sentence.only += 1),
-            _ if FILLERS.contains(&lower.as_str()) && !is_code && !is_name => {}
-            _ => self.push(without_plural(&lower).to_owned()),
+            _ if is_filler(&lower) && !is_code && !is_name => {}
+            _ => self.push(singular(&lower).into_owned()),
         }
         self.spellings.extend([word.to_owned(), lower]);
     }
@@ -215,9 +189,6 @@ impl Claim {
     }
 
     fn push(&mut self, word: String) {
-        if self.sentences.is_empty() {
-            self.start_sentence();
-        }
         if let Some(sentence) = self.sentences.last_mut().filter(|_| !word.is_empty()) {
             sentence.words.push(word);
         }
@@ -232,24 +203,29 @@ fn alters(a: &[&str], b: &[&str], least_shared: usize) -> bool {
     let changed = a.len().max(b.len());
     changed <= 2
         && start + end >= least_shared.max(changed)
-        && (!(a.is_empty() || b.is_empty()) || a.iter().chain(b).any(|word| NEGATIONS.contains(word)))
+        && (!(a.is_empty() || b.is_empty()) || a.iter().chain(b).any(|word| denies(word)))
 }
 
 fn after<'a>(words: &[&'a str], relation: &str) -> Option<&'a str> {
     words.windows(2).find(|pair| pair[0] == relation).map(|pair| pair[1])
 }
 
-/// A stemmer would go too far here: it makes one word of "production" and "product".
-fn without_plural(word: &str) -> &str {
-    word.strip_suffix('s').filter(|rest| rest.len() > 4 && !rest.ends_with('s')).unwrap_or(word)
+/// An exception denies a statement in part.
+fn denies(word: &str) -> bool {
+    is_negation(word) || matches!(word, "except" | "unless")
 }
 
-/// Symbols that stand alone or open a word, as in `a < b`, `-v`, `*.log` and `.env`, are kept.
-fn without_punctuation(chunk: &str) -> &str {
-    let word = chunk.trim_start_matches(['(', '"', '“', '\'', '‘']);
-    let word = word.trim_end_matches(['.', ',', ';', ':', '!', ')', '"', '”', '\'', '’']);
-    let word = word.trim_start_matches("**").trim_end_matches("**").trim_end_matches([':', '.']);
-    let emphasised = word.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
-    let word = emphasised.unwrap_or(word);
-    if matches!(word, "—" | "–" | "---") { "" } else { word }
+/// Whether a sign only shapes the sentence. One that means something, as in `a < b`, `!=` and `*.log`, does not.
+fn is_punctuation(before: &str, sign: char, after: &str) -> bool {
+    let is_edge = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || ".,;:!()\"'“”‘’*".contains(c));
+    let (last, next) = (before.chars().next_back(), after.chars().next());
+    match sign {
+        '*' if last == Some('*') || next == Some('*') => true,
+        '*' => {
+            next.is_some_and(char::is_alphabetic) && is_edge(last) && after.contains('*')
+                || last.is_some_and(|c| !c.is_whitespace()) && is_edge(next) && before.contains('*')
+        }
+        '.' | ',' | ';' | ':' | '!' => is_edge(next),
+        _ => sign.is_whitespace() || "()\"'“”‘’—–，。、；：".contains(sign),
+    }
 }

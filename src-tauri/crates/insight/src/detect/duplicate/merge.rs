@@ -3,56 +3,64 @@
 use helix_bg_core::finding::{Action, Draft};
 use helix_bg_core::note::Note;
 use helix_bg_core::secrets;
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use helix_bg_text::markdown::{BlockKind, Structure};
+use helix_bg_text::words::offset;
 
 use super::claim::Claim;
 use super::outline::Outline;
 use super::retire::{finding, record, retire};
-use super::share_a_folder;
+use super::stand_in::share_a_folder;
 use crate::corpus::Corpus;
+use crate::detect::file::{is_instruction, path};
 
 /// Below the measured precision, as a merge takes more reading than the other mends.
 const PRECISION: f32 = 0.58;
 
-pub fn draft(corpus: &Corpus, kept: usize, others: &[usize]) -> Option<Draft> {
+pub fn draft(corpus: &Corpus, kept: usize, others: &[usize]) -> Draft {
     let kept = &corpus.notes[kept];
     let others: Vec<&Note> = others.iter().map(|&note| &corpus.notes[note]).collect();
-    let body = Outline::of(&kept.text)?.body;
-    let mut added = String::new();
-    for other in &others {
-        let known = Claim::of(&format!("{}\n{added}", kept.text));
-        added += &own_blocks(Outline::of(&other.text)?.body, &known);
-    }
-    let end = body.as_ptr() as usize - kept.text.as_ptr() as usize + body.trim_end().len();
     let mut draft = finding(kept, &others, "retold", "cover the same ground", PRECISION)
         .summary(format!(
             "Their titles name one subject and their texts are alike. The longest stays in {}, and a merge \
              adds to it every paragraph that it lacks.",
             kept.topic
         ))
-        .action(Action::new("Merge into one note", retire(corpus, kept, &others, Some((end, added)))));
+        .action(merge(corpus, kept, &others, &others));
     if others.len() == 1 {
         draft = draft.action(Action::new("Keep only the longer", retire(corpus, kept, &others, None)));
     }
-    Some(draft.action(record(kept, others.len() + 1)))
+    draft.action(record(kept, others.len() + 1))
 }
 
-/// Whether the text of `note` would mean the same within `into`.
+/// Retires `others`, and adds to `kept` the blocks that only those of them in `fuller` have.
+pub fn merge(corpus: &Corpus, kept: &Note, others: &[&Note], fuller: &[&Note]) -> Action {
+    let mut added = String::new();
+    for other in fuller {
+        let known = Claim::of(&format!("{}\n{added}", kept.text));
+        added += &own_blocks(body(other), &known);
+    }
+    let end = offset(&kept.text, body(kept)) + body(kept).trim_end().len();
+    Action::new("Merge into one note", retire(corpus, kept, others, Some((end, added))))
+}
+
+fn body(note: &Note) -> &str {
+    Outline::of(&note.text).map_or(&note.text, |outline| outline.body)
+}
+
+/// Whether the text of `note` would mean the same within `into`, and is welcome there.
 pub fn can_move(note: &Note, into: &Note) -> bool {
-    let is_relative = |event: Event| match event {
-        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => !dest_url.contains(':'),
-        _ => false,
-    };
+    let has_relative_link = || Structure::of(&note.text).links.iter().any(|link| !link.to.contains(':'));
     // A finding is stored with its secrets masked, so it cannot carry one over.
     secrets::mask(&note.text) == note.text
-        && (share_a_folder(note, into) || !Parser::new(&note.text).any(is_relative))
+        && (!is_instruction(into) || path(into) == path(note))
+        && (share_a_folder(note, into) || !has_relative_link())
         && [note, into].iter().all(|note| closes_its_fences(&note.text))
 }
 
+/// An open fence would take in what follows it.
 fn closes_its_fences(text: &str) -> bool {
-    ["```", "~~~"]
-        .iter()
-        .all(|fence| text.lines().filter(|line| line.trim_start().starts_with(fence)).count() % 2 == 0)
+    let followed = Structure::of(&format!("{text}\n\nmore"));
+    followed.outermost().last().is_none_or(|block| block.kind != BlockKind::Code)
 }
 
 /// The blocks that say something which `known` does not, each with the blocks that introduce it or that it
@@ -76,17 +84,9 @@ fn own_blocks(body: &str, known: &Claim) -> String {
 
 /// The text cut where each top-level block starts, so that what a parser skips stays with the block before.
 fn blocks(text: &str) -> Vec<&str> {
-    let (mut cuts, mut depth) = (vec![0], 0_usize);
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
-        if depth == 0 {
-            cuts.push(text[..range.start].rfind('\n').map_or(0, |at| at + 1));
-        }
-        match event {
-            Event::Start(_) => depth += 1,
-            Event::End(_) => depth -= 1,
-            _ => {}
-        }
-    }
+    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |at| at + 1);
+    let mut cuts = vec![0];
+    cuts.extend(Structure::of(text).outermost().map(|block| line_start(block.range.start)));
     cuts.push(text.len());
     cuts.windows(2).map(|cut| text[cut[0]..cut[1]].trim_end()).filter(|block| !block.is_empty()).collect()
 }

@@ -4,27 +4,31 @@
 //! that only a retired note says. Twins in two projects are left alone, as each project needs its own.
 
 mod claim;
+mod copied_file;
 mod merge;
 mod outline;
+mod repeated;
 mod retire;
 mod retold;
+mod stand_in;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
-use std::path::Path;
 use std::rc::Rc;
 
 use claim::Claim;
 use helix_bg_core::finding::Draft;
-use helix_bg_core::note::{Note, Place};
-use helix_bg_core::secrets;
-use helix_bg_core::source::SourceKind;
-use helix_bg_text::sentences;
+use helix_bg_core::note::Note;
+use helix_bg_core::purpose::Role;
+use helix_bg_core::secrets::Masked;
 use outline::Outline;
+pub(super) use repeated::group;
 use retire::draft;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use stand_in::{heading_carries, may_stand_in, share_a_folder};
 
+use super::file::is_instruction;
 use crate::corpus::Corpus;
 
 /// A pair below both of these is not worth reading closely.
@@ -38,16 +42,11 @@ const NEAREST: usize = 6;
 const MOST_CLAIMS: usize = 2000;
 /// A note that is less than this share of a longer one is a point of its own, and no copy.
 const LEAST_SHARE: f32 = 0.6;
-/// Under another heading, a note with fewer words may be about something else: "Run `make`".
-const SELF_CONTAINED_WORDS: usize = 8;
 /// A body of fewer words takes its meaning from its title.
 const SHORTEST_DOCUMENT: usize = 25;
 /// The inference model was trained on single sentences, and overlooks differences in longer texts.
 const LONGEST_PARAPHRASE: usize = 320;
 const ENTAILED: f32 = 0.85;
-/// Pairs that the inference model may judge: this many, and one more for every `NOTES_PER_PAIR`.
-const JUDGED_PAIRS: usize = 40;
-const NOTES_PER_PAIR: usize = 25;
 /// Notes with the same letters can still differ, as in what they cite. A heap of such is given up on.
 const MOST_REFUSALS: usize = 32;
 
@@ -62,8 +61,20 @@ enum Likeness {
     Paraphrased,
 }
 
+/// The note that stays, and those that it makes needless.
+struct Group {
+    kept: usize,
+    copies: Vec<(usize, Likeness)>,
+}
+
+impl Group {
+    fn members(&self) -> impl Iterator<Item = usize> {
+        self.copies.iter().map(|&(note, _)| note).chain([self.kept])
+    }
+}
+
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
-    let reader = Reader::new(corpus);
+    let reader = Reader { corpus, claims: RefCell::default() };
     let mut same_letters: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     let letters: Vec<u64> = corpus.notes.iter().map(letters).collect();
     corpus.written().for_each(|(i, _)| same_letters.entry(letters[i]).or_default().push(i));
@@ -76,10 +87,11 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     order.retain(|&i| same_letters[&letters[i]].len() > 1 || near(i).next().is_some());
     order.sort_by_cached_key(|&i| {
         let note = &corpus.notes[i];
-        Reverse((is_instruction(note), reader.claim(i).sentences.len(), note.cites.len(), note.created, i))
+        let standing = (is_instruction(note), note.role == Role::Loaded);
+        Reverse((standing, reader.claim(i).sentences.len(), note.cites.len(), note.created, i))
     });
     let mut grouped = vec![false; corpus.notes.len()];
-    let mut drafts = Vec::new();
+    let mut groups = Vec::new();
     for kept in order {
         if grouped[kept] {
             continue;
@@ -106,8 +118,10 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             }
         }
         copies.sort_unstable();
-        drafts.extend(draft(corpus, kept, &copies));
+        groups.extend((!copies.is_empty()).then_some(Group { kept, copies }));
     }
+    let mut drafts = copied_file::detect(&reader, &mut groups);
+    drafts.extend(groups.iter().filter_map(|group| draft(corpus, group.kept, &group.copies)));
     drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
     drafts.extend(retold::detect(corpus, &mut grouped));
     drafts
@@ -135,15 +149,9 @@ fn letters(note: &Note) -> u64 {
 struct Reader<'a> {
     corpus: &'a Corpus<'a>,
     claims: RefCell<FxHashMap<usize, Rc<Claim>>>,
-    pairs_left: Cell<usize>,
 }
 
-impl<'a> Reader<'a> {
-    fn new(corpus: &'a Corpus<'a>) -> Self {
-        let claims = RefCell::default();
-        Self { corpus, claims, pairs_left: Cell::new(JUDGED_PAIRS + corpus.notes.len() / NOTES_PER_PAIR) }
-    }
-
+impl Reader<'_> {
     fn claim(&self, note: usize) -> Rc<Claim> {
         let mut claims = self.claims.borrow_mut();
         if claims.len() >= MOST_CLAIMS {
@@ -155,13 +163,12 @@ impl<'a> Reader<'a> {
     /// `None` if retiring `other` would lose something that `kept` does not say.
     fn likeness(&self, kept: usize, other: usize) -> Option<Likeness> {
         let (a, b) = (&self.corpus.notes[kept], &self.corpus.notes[other]);
-        if !may_stand_in(a, b) {
+        if !may_stand_in(self.corpus, a, b) {
             return None;
         }
         let (stays, goes) = (&*self.claim(kept), &*self.claim(other));
         let size = goes.words().count();
-        let same_context = a.headings == b.headings || a.headings.is_empty() || b.headings.is_empty();
-        if size == 0 || (!same_context && size < SELF_CONTAINED_WORDS) {
+        if size == 0 || !heading_carries(a, b, size) {
             None
         } else if a.text.trim() == b.text.trim() {
             Some(Likeness::Exact)
@@ -191,62 +198,35 @@ impl<'a> Reader<'a> {
     fn is_paraphrase(&self, a: usize, b: usize) -> bool {
         let texts = [a, b].map(|note| self.corpus.notes[note].text.trim());
         let close = self.corpus.similarity.meaning(a, b).is_some_and(|meaning| meaning >= LEAST_MEANING);
-        if !close || texts.iter().any(|text| text.len() > LONGEST_PARAPHRASE) || self.pairs_left.get() == 0 {
+        if !close || texts.iter().any(|text| text.len() > LONGEST_PARAPHRASE) {
             return false;
         }
-        self.pairs_left.set(self.pairs_left.get() - 1);
-        let [a, b] = texts.map(secrets::mask);
         // Sentences that both have would drown out a difference in the rest.
-        let (a, b) = (own_sentences(&a, &b), own_sentences(&b, &a));
-        let entails =
-            |a, b| self.corpus.oracle.verdict(a, b).is_some_and(|verdict| verdict.entailment >= ENTAILED);
+        let (a, b) = (self.own_sentences(a, b), self.own_sentences(b, a));
+        let entails = |a, b| self.corpus.verdict(a, b).is_some_and(|verdict| verdict.entailment >= ENTAILED);
         !a.is_empty() && !b.is_empty() && entails(&a, &b) && entails(&b, &a)
     }
-}
 
-/// The text without the sentences that `other` has too.
-fn own_sentences(text: &str, other: &str) -> String {
-    let shared: Vec<&str> = sentences::sentences(other).into_iter().map(|range| &other[range]).collect();
-    let mut own = text.to_owned();
-    for range in
-        sentences::sentences(text).into_iter().rev().filter(|range| shared.contains(&&text[range.clone()]))
-    {
-        own.replace_range(range, "");
+    /// A note's text without the sentences that `other` has too.
+    fn own_sentences(&self, note: usize, other: usize) -> Masked {
+        let sentences =
+            |note: usize| self.corpus.analysis(note).sentences.iter().map(|one| one.range.clone());
+        let (text, theirs) = (&self.corpus.notes[note].text, &self.corpus.notes[other].text);
+        let (mut own, mut at) = (String::new(), 0);
+        for shared in
+            sentences(note).filter(|ours| sentences(other).any(|range| theirs[range] == text[ours.clone()]))
+        {
+            own += &self.corpus.quote(note, at..shared.start);
+            at = shared.end;
+        }
+        own += &self.corpus.quote(note, at..text.len());
+        Masked::new(own.trim())
     }
-    own.trim().to_owned()
 }
 
 /// Whether `part` is in `whole`, and makes up most of it.
 fn is_mostly(whole: &Claim, part: &Claim) -> bool {
     whole.contains(part) && part.words().count() as f32 >= LEAST_SHARE * whole.words().count() as f32
-}
-
-/// Whether whoever would have read `other` gets as much from `kept`, if their texts agree.
-fn may_stand_in(kept: &Note, other: &Note) -> bool {
-    let file =
-        |cite: &'_ String| cite.trim_end_matches(|c: char| c.is_ascii_digit() || ":-".contains(c)).to_owned();
-    // Each instruction file has readers of its own: another agent, a teammate, work in one folder.
-    kept.project == other.project
-        && (!is_instruction(other) || path(kept) == path(other))
-        && other.cites.iter().all(|cite| kept.cites.iter().any(|own| file(own) == file(cite)))
-}
-
-fn is_instruction(note: &Note) -> bool {
-    let name = path(note).and_then(Path::file_name).and_then(|name| name.to_str());
-    note.source.kind == SourceKind::Instructions
-        || matches!(name, Some("CLAUDE.md" | "AGENTS.md" | "GEMINI.md"))
-}
-
-/// From another folder, a relative link would lead nowhere.
-fn share_a_folder(a: &Note, b: &Note) -> bool {
-    path(a).and_then(Path::parent) == path(b).and_then(Path::parent)
-}
-
-fn path(note: &Note) -> Option<&Path> {
-    match &note.place {
-        Place::File { path, .. } => Some(path),
-        Place::Log { .. } => None,
-    }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use helix_bg_text::markdown::{Block, BlockKind, Structure};
 use helix_bg_text::words;
 
 pub struct Outline<'a> {
@@ -16,35 +17,33 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// `None` for a note that opens with no heading.
     pub fn of(text: &'a str) -> Option<Self> {
-        let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let start = lines.iter().position(|line| !is_heading(line) && !is_blank(line))?;
-        let mut end = lines.iter().rposition(|line| !is_link(line) && !is_blank(line))? + 1;
-        let links: Vec<&str> =
-            lines[end..].iter().filter(|line| is_link(line)).map(|line| line.trim()).collect();
-        if !links.is_empty() && is_heading(lines[end - 1]) {
-            end -= 1;
-        }
-        let offset = |line: usize| lines[..line].iter().map(|line| line.len()).sum::<usize>();
-        let title: BTreeSet<String> = words::terms(&text[..offset(start)]).into_iter().collect();
-        (!title.is_empty() && start < end).then(|| Self {
-            title,
-            body: &text[offset(start)..offset(end)],
-            links,
-        })
+        let structure = Structure::of(text);
+        let is_link = |item: &Block| {
+            let line = text[item.range.clone()].trim().trim_start_matches(['-', '*']).trim_start();
+            let start = words::offset(text, line);
+            structure.links.iter().any(|link| link.range == (start..start + line.len()))
+        };
+        let mut blocks: Vec<&Block> =
+            structure.outermost().filter(|block| block.kind != BlockKind::Rule).collect();
+        let start = blocks.iter().find(|block| block.kind != BlockKind::Heading)?.range.start;
+        let start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+
+        let list = blocks
+            .pop()
+            .filter(|block| block.kind == BlockKind::List)
+            .map_or(0..0, |list| list.range.clone());
+        let items = structure.blocks.iter().filter(|block| block.kind == BlockKind::Item);
+        let mut links: Vec<&Block> =
+            items.rev().take_while(|item| list.contains(&item.range.start) && is_link(item)).collect();
+        links.reverse();
+        let heading = blocks.last().filter(|block| block.kind == BlockKind::Heading);
+        let end = match (links.first(), heading) {
+            (Some(first), Some(heading)) if first.range.start == list.start => heading.range.start,
+            (Some(first), _) => first.range.start,
+            (None, _) => text.len(),
+        };
+        let title: BTreeSet<String> = words::terms(&text[..start]).into_iter().collect();
+        let links = links.iter().map(|item| text[item.range.clone()].trim()).collect();
+        (!title.is_empty() && start < end).then(|| Self { title, body: &text[start..end], links })
     }
-}
-
-fn is_heading(line: &str) -> bool {
-    line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
-}
-
-fn is_blank(line: &str) -> bool {
-    matches!(line.trim(), "" | "---")
-}
-
-/// A list item that is one link and nothing else.
-fn is_link(line: &str) -> bool {
-    let Some(item) = line.trim().strip_prefix(['-', '*']).map(str::trim_start) else { return false };
-    let is_inline = item.starts_with('[') && item.ends_with(')') && item.matches("](").count() == 1;
-    is_inline || (item.starts_with("[[") && item.ends_with("]]"))
 }

@@ -5,10 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, Key, Kind, Revision};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, headline};
+use serde::Serialize;
 
+use super::Likeness;
 use super::outline::Outline;
-use super::{Likeness, may_stand_in, path};
+use super::stand_in::may_stand_in;
 use crate::corpus::Corpus;
+use crate::detect::file::{is_instruction, path};
+
+#[derive(Serialize)]
+pub(super) struct Detail<'a> {
+    pub likeness: &'a str,
+    pub kept: &'a str,
+}
 
 pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) -> Option<Draft> {
     let likeness = copies.iter().map(|&(_, likeness)| likeness).max()?;
@@ -41,17 +50,19 @@ pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) 
         [_] => "Retire the copy".to_owned(),
         _ => format!("Retire {} copies", copies.len()),
     };
+    let gains = if is_instruction(kept) { "" } else { ", with the tags and links of all" };
     let mut draft = finding(kept, &copies, name, verb, precision)
-        .summary(format!("{summary} One stays in {}, with the tags and links of all.", kept.topic))
+        .summary(format!("{summary} One stays in {}{gains}.", kept.topic))
         .action(Action::new(label, retire(corpus, kept, &copies, None)));
     if let [copy] = copies[..]
         && !matches!(likeness, Likeness::Contained | Likeness::Refiled)
-        && may_stand_in(copy, kept)
+        && may_stand_in(corpus, copy, kept)
     {
         draft = draft.action(Action::new("Retire the other one", retire(corpus, copy, &[kept], None)));
     }
     draft.bulk = likeness == Likeness::Exact
         && same_place
+        && (!is_instruction(kept) || copies.iter().all(|copy| copy.tags.is_empty() && copy.links.is_empty()))
         && copies.iter().all(|copy| copy.cites.iter().all(|cite| kept.cites.contains(cite)));
     Some(draft.action(record(kept, copies.len() + 1)))
 }
@@ -62,9 +73,8 @@ pub(super) fn finding(kept: &Note, others: &[&Note], likeness: &str, verb: &str,
     notes.sort_by_key(|note| note.created);
     let title = format!("{} {verb}: {}", count(notes.len(), "note"), headline(&kept.text, 60));
     let key = Key::Cluster(kept.project.clone().unwrap_or_default());
-    let draft = Draft::new(Kind::Duplicate, key, title, precision, &notes)
-        .detail("likeness", likeness)
-        .detail("kept", kept.id.as_str());
+    let draft =
+        Draft::new(Kind::Duplicate, key, title, precision, &notes).with(&Detail { likeness, kept: &kept.id });
     if others.len() == 1 { draft.evidence(Evidence::Pair) } else { draft }
 }
 
@@ -73,22 +83,24 @@ pub(super) fn record(kept: &Note, times: usize) -> Action {
     Action::record("Record that it is repeated", [Entry::insight(&kept.source, text).linking([kept])])
 }
 
-/// The note that stays takes over the tags and links that only the others have, and gains `added` at its offset.
+/// The note that stays takes over the tags and links that only the others have, unless it is an instruction.
+/// It gains `added` at its offset.
 pub(super) fn retire(
     corpus: &Corpus,
     kept: &Note,
     copies: &[&Note],
     added: Option<(usize, String)>,
 ) -> Vec<Edit> {
-    let tags: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.tags).collect();
-    let mut links: BTreeSet<&String> = copies.iter().flat_map(|copy| &copy.links).collect();
+    let donors = if is_instruction(kept) { &[] } else { copies };
+    let tags: BTreeSet<&String> = donors.iter().flat_map(|copy| &copy.tags).collect();
+    let mut links: BTreeSet<&String> = donors.iter().flat_map(|copy| &copy.links).collect();
     for id in copies.iter().map(|copy| &copy.id).chain([&kept.id]).chain(&kept.links) {
         links.remove(id);
     }
     let tags =
         tags.into_iter().filter(|tag| !kept.tags.contains(tag)).map(|tag| Revision::Tag { tag: tag.clone() });
     let linked = links.into_iter().filter_map(|id| corpus.notes.iter().find(|note| note.id == *id));
-    let listed = listed_links(kept, copies);
+    let listed = listed_links(kept, donors);
     // In Markdown, the lines of a list of links are the links.
     let is_listed = |note: &&Note| {
         let name = path(note).and_then(|path| path.file_stem()?.to_str());

@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 use helix_bg_core::finding::Draft;
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::headline;
-use helix_bg_core::secrets;
+use helix_bg_core::secrets::{self, Masked};
 use helix_bg_text::words;
 
 use super::claim::Claim;
 use super::outline::Outline;
-use super::{LONGEST_PARAPHRASE, NEAREST, may_stand_in, merge};
+use super::stand_in::may_stand_in;
+use super::{LONGEST_PARAPHRASE, NEAREST, merge};
 use crate::corpus::Corpus;
 use crate::similarity::dot;
 
@@ -24,8 +25,6 @@ const MANY_WORDS: f32 = 0.6;
 const LEAST_TITLE_MEANING: f32 = 0.8;
 const ENTAILED: f32 = 0.8;
 const CONTRADICTED: f32 = 0.2;
-/// How many of the closest pairs are read.
-const MOST_READ: usize = 120;
 /// A merge of longer notes is too much to review.
 const LONGEST: usize = 8000;
 const LONGEST_TITLE: usize = 120;
@@ -44,7 +43,7 @@ pub fn detect(corpus: &Corpus, grouped: &mut [bool]) -> Vec<Draft> {
             None => groups.push((kept, vec![other])),
         }
     }
-    groups.iter().filter_map(|(kept, others)| merge::draft(corpus, *kept, others)).collect()
+    groups.iter().map(|(kept, others)| merge::draft(corpus, *kept, others)).collect()
 }
 
 /// The closest pairs first, each with its longer note first.
@@ -71,14 +70,14 @@ fn candidates(corpus: &Corpus, grouped: &[bool]) -> Vec<(usize, usize)> {
         }
     }
     pairs.sort_by(|x, y| y.0.total_cmp(&x.0));
-    pairs.into_iter().take(MOST_READ).map(|(_, kept, other)| (kept, other)).collect()
+    pairs.into_iter().map(|(_, kept, other)| (kept, other)).collect()
 }
 
 fn retells(corpus: &Corpus, kept: usize, other: usize) -> bool {
     let (a, b) = (&corpus.notes[kept], &corpus.notes[other]);
     let (Some(stays), Some(goes)) = (Outline::of(&a.text), Outline::of(&b.text)) else { return false };
     let is_close = corpus.similarity.words(kept, other) >= MANY_WORDS;
-    may_stand_in(a, b)
+    may_stand_in(corpus, a, b)
         && merge::can_move(b, a)
         && (stays.title == goes.title
             || (!builds_on(&stays, b) && !builds_on(&goes, a) && name_one_subject(corpus, a, b, is_close)))
@@ -93,12 +92,13 @@ fn builds_on(note: &Outline, other: &Note) -> bool {
 
 fn name_one_subject(corpus: &Corpus, a: &Note, b: &Note, is_close: bool) -> bool {
     let (x, y) = (title(a), title(b));
-    let vectors = corpus.oracle.vector(&x).zip(corpus.oracle.vector(&y));
+    let vectors = corpus.vector(&Masked::new(&x)).zip(corpus.vector(&Masked::new(&y)));
     if !vectors.is_some_and(|(x, y)| dot(&x, &y) >= LEAST_TITLE_MEANING) {
         return false;
     }
     let judge = |premise: &str, hypothesis: &str| {
-        let verdict = corpus.oracle.verdict(&format!("{premise}."), &format!("{hypothesis}."))?;
+        let [premise, hypothesis] = [premise, hypothesis].map(|title| Masked::new(&format!("{title}.")));
+        let verdict = corpus.verdict(&premise, &hypothesis)?;
         (verdict.contradiction < CONTRADICTED).then_some(verdict.entailment >= ENTAILED)
     };
     match judge(&x, &y).and_then(|forth| Some((forth, judge(&y, &x)?))) {

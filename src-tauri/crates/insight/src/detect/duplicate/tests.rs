@@ -1,5 +1,7 @@
 use helix_bg_core::finding::{Edit, Revision};
 use helix_bg_core::model::Verdict;
+use helix_bg_core::note::Place;
+use helix_bg_core::source::Source;
 
 use super::*;
 use crate::fixture::{World, check, describe};
@@ -139,6 +141,57 @@ fn each_project_heading_and_instruction_file_keeps_its_own() {
         note.place = Place::File { path: file.into(), line: 1 };
     }
     assert!(world.run(detect).is_empty());
+}
+
+#[test]
+fn a_note_goes_only_if_its_readers_lose_nothing() {
+    let goes = |change: fn(&mut [Note])| -> String {
+        let rule = "Run the linter on all changed files before you push them.";
+        let mut world = pair(rule, rule);
+        change(&mut world.notes);
+        world.run(detect).iter().flat_map(retired).collect()
+    };
+    assert_eq!(goes(|_| {}), "0");
+    assert_eq!(goes(|notes| notes[0].place = Place::File { path: "AGENTS.md".into(), line: 1 }), "1");
+    assert_eq!(goes(|notes| notes[1].scope.folder = Some("web".into())), "1");
+    assert_eq!(goes(|notes| notes[0].properties.push(("owner".into(), "ops".into()))), "1");
+    assert_eq!(goes(|notes| notes[0].role = Role::Record), "");
+    assert_eq!(
+        goes(|notes| notes[0].source = Source { path: "/old".into(), ..(*notes[0].source).clone() }.into()),
+        ""
+    );
+    assert_eq!(
+        goes(|notes| (notes[0].headings, notes[1].headings) = (vec!["API".into()], vec!["App".into()])),
+        ""
+    );
+}
+
+#[test]
+fn a_copied_file_is_one_finding_and_one_file_stays_whole() {
+    let mut world = World::new(
+        "kiln/a  2026-03-01  Vent the kiln before loading it.
+         kiln/a  2026-03-09  Brush the shelves with wash.
+         kiln/a  2026-03-01  Wear gloves near the spyhole.
+         kiln/b  2026-03-05  Vent the kiln before loading it.
+         kiln/b  2026-03-05  Brush the shelves with wash.",
+    );
+    for note in &mut world.notes {
+        note.place = Place::File { path: format!("/{}.md", note.topic).into(), line: 1 };
+    }
+    let drafts = world.run(detect);
+    assert_eq!(describe(&drafts), "0 3 1 4: b.md is a copy of a.md");
+    assert_eq!(retired(&drafts[0]), ["3", "4"]);
+}
+
+#[test]
+fn a_repeat_with_a_fact_of_its_own_is_merged() {
+    let first = |other: &str| {
+        let drafts = pair("Vent the kiln before you load it.", other)
+            .run(|corpus| group(corpus, 0, &[1], 0.7).into_iter().collect());
+        drafts[0].actions[0].label.clone()
+    };
+    assert_eq!(first("Air it out, then load."), "Retire the repeat");
+    assert_eq!(first("Air it out for 10 minutes, then load."), "Merge into one note");
 }
 
 const SOAKING: &str = "# Soaking the kiln⏎⏎Hold the kiln at top temperature so that the glaze melts evenly and \

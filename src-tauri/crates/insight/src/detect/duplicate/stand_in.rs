@@ -1,0 +1,54 @@
+//! Whether one note may take the place of another, their texts aside.
+
+use std::path::Path;
+
+use helix_bg_core::note::Note;
+use helix_bg_core::purpose::{Applies, Role};
+use helix_bg_text::words;
+
+use crate::corpus::Corpus;
+use crate::detect::file::{is_instruction, is_procedure, path};
+
+/// Under another heading, a note with fewer words may be about something else: "Run `make`".
+const SELF_CONTAINED_WORDS: usize = 8;
+
+/// Whether whoever would have read `other` gets as much from `kept`, if their texts agree.
+pub fn may_stand_in(corpus: &Corpus, kept: &Note, other: &Note) -> bool {
+    let file =
+        |cite: &'_ String| cite.trim_end_matches(|c: char| c.is_ascii_digit() || ":-".contains(c)).to_owned();
+    // Each instruction file has readers of its own: another agent, a teammate, work in one folder.
+    kept.project == other.project
+        && corpus.meet(kept, other)
+        && reaches_as_far(&kept.scope, &other.scope)
+        && [kept, other].iter().all(|note| note.role != Role::Record && !is_procedure(note))
+        && (!is_instruction(other) || path(kept) == path(other))
+        && (other.role != Role::Loaded || kept.role == Role::Loaded)
+        && other.properties.iter().all(|property| kept.properties.contains(property))
+        && other.cites.iter().all(|cite| kept.cites.iter().any(|own| file(own) == file(cite)))
+}
+
+fn reaches_as_far(kept: &Applies, other: &Applies) -> bool {
+    let is_within = |top: &Path| other.folder.as_ref().is_some_and(|folder| folder.starts_with(top));
+    kept.folder.as_deref().is_none_or(is_within)
+        && (kept.globs.is_empty()
+            || (!other.globs.is_empty() && other.globs.iter().all(|glob| kept.globs.contains(glob))))
+        && kept.conditions.iter().all(|condition| other.conditions.contains(condition))
+}
+
+/// Whether the heading above `other`, a note of `size` words, says nothing that would be lost with it.
+pub fn heading_carries(kept: &Note, other: &Note, size: usize) -> bool {
+    let (Some(ours), Some(theirs)) = (kept.headings.last(), other.headings.last()) else { return true };
+    let is_said = || {
+        let known = words::terms(&format!("{} {}", kept.headings.join(" "), kept.text));
+        // A date or a number only orders the sections.
+        words::terms(theirs).iter().all(|term| term.starts_with(char::is_numeric) || known.contains(term))
+    };
+    let repeats_an_instruction = is_instruction(kept) && !is_instruction(other);
+    kept.headings == other.headings
+        || (size >= SELF_CONTAINED_WORDS && (ours == theirs || repeats_an_instruction || is_said()))
+}
+
+/// From another folder, a relative link would lead nowhere.
+pub fn share_a_folder(a: &Note, b: &Note) -> bool {
+    path(a).and_then(Path::parent) == path(b).and_then(Path::parent)
+}
