@@ -1,5 +1,6 @@
 //! The nouns that every layer shares: notes, sources, findings, settings and the models' traits.
 
+pub mod answerer;
 pub mod cache;
 pub mod checkout;
 pub mod config;

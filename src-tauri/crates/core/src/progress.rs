@@ -30,6 +30,16 @@ pub enum Progress {
         done: usize,
         total: usize,
     },
+    /// The judge is loading its model, or has asked for a pause.
+    AwaitingJudge,
+    Exam {
+        done: usize,
+        total: usize,
+    },
+    Asking {
+        done: usize,
+        total: usize,
+    },
 }
 
 pub type Report<'a> = &'a dyn Fn(Progress);
@@ -45,6 +55,9 @@ impl std::fmt::Display for Progress {
             Self::Detecting | Self::Stored => write!(f, "Looking for findings"),
             Self::Judging { done } => write!(f, "Judging pair {done}"),
             Self::Wording { done, total } => write!(f, "Wording finding {done} of {total}"),
+            Self::AwaitingJudge => write!(f, "Waiting for the judge"),
+            Self::Exam { done, total } => write!(f, "The judge is at exam question {done} of {total}"),
+            Self::Asking { done, total } => write!(f, "The judge is at question {done} of {total}"),
         }
     }
 }

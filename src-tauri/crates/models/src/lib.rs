@@ -1,24 +1,29 @@
-//! The three local models behind the engine's traits, and their downloads.
+//! The three local models and the judges behind the engine's traits, and their downloads.
 //!
-//! Only [`fetch`] uses the network.
+//! Only the downloads use the network, and a judge that the user has chosen.
 
+mod answerer;
 #[cfg(feature = "llm")]
 mod author;
 mod embedder;
 mod encoder;
 mod fetch;
 mod judge;
+#[cfg(feature = "llm")]
+mod llama;
 mod manifest;
 mod runtime;
 mod status;
 mod verify;
+mod web;
 
 use helix_bg_core::config::ModelSettings;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::model::Models;
 use helix_bg_core::problem::Problem;
 
-pub use crate::fetch::{Cancelled, Download, fetch};
+pub use crate::answerer::{Consent, GgufOffer, GgufOffers, answerer, consent, gguf_offers};
+pub use crate::fetch::{Cancelled, Download, fetch, fetch_judge};
 use crate::runtime::Runtime;
 use crate::status::Survey;
 pub use crate::status::{ModelRole, ModelState, ModelStatus};

@@ -16,6 +16,8 @@ pub struct Manifest {
     pub embedding: Model,
     pub inference: Model,
     pub generative: Model,
+    /// One of these is offered, by the size of the machine.
+    pub judges: Vec<Model>,
     pub runtime: Package,
 }
 
@@ -64,6 +66,10 @@ impl Model {
     pub fn folder(&self, models: &Path) -> PathBuf {
         models.join(&self.name)
     }
+
+    pub fn weights_in(&self, models: &Path) -> PathBuf {
+        self.folder(models).join(self.weights.name())
+    }
 }
 
 impl Package {
@@ -91,6 +97,7 @@ mod tests {
     fn every_file_is_pinned() {
         let is_hex = |text: &str, length| text.len() == length && text.bytes().all(|b| b.is_ascii_hexdigit());
         let models = [&MANIFEST.embedding, &MANIFEST.inference, &MANIFEST.generative];
+        let models: Vec<&Model> = models.into_iter().chain(&MANIFEST.judges).collect();
         assert!(models.iter().all(|model| is_hex(&model.revision, 40) && !model.licence.is_empty()));
         let builds = MANIFEST.runtime.builds.values().flat_map(|build| [&build.wheel, &build.library]);
         for file in models.into_iter().flat_map(Model::files).chain(builds) {

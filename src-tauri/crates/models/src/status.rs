@@ -1,7 +1,5 @@
 //! Which models are present and whole, and what to do about the others.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use helix_bg_core::config::ModelSettings;
@@ -128,6 +126,9 @@ impl std::fmt::Display for ModelRole {
     }
 }
 
+/// Metal is the only GPU backend that is built in, and on an Intel Mac it is slower than the CPU.
+pub const HAS_METAL: bool = cfg!(all(target_os = "macos", target_arch = "aarch64"));
+
 /// Why no generative model can run here.
 pub fn generation_obstacle() -> Option<&'static str> {
     // llama.cpp is built for AVX2, and would die of an illegal instruction.
@@ -141,7 +142,7 @@ pub fn generation_obstacle() -> Option<&'static str> {
 fn ready(role: ModelRole, model: &Model, models: &Path) -> ModelStatus {
     let path = match model.tokenizer {
         Some(_) => model.folder(models),
-        None => model.folder(models).join(model.weights.name()),
+        None => model.weights_in(models),
     };
     ready_at(role, model.name.clone(), Some(model.licence.clone()), path)
 }
@@ -190,17 +191,11 @@ fn runtime(runtime: &Runtime, verifier: &Verifier) -> ModelStatus {
 }
 
 fn own_gguf(path: PathBuf) -> ModelStatus {
-    let check = || {
-        verify::regular(&path)?;
-        let mut magic = Vec::new();
-        File::open(&path)?.take(4).read_to_end(&mut magic)?;
-        if magic == b"GGUF" { Ok(()) } else { Err(Fault::Not("a GGUF file")) }
-    };
-    let checked = check();
+    let checked = verify::gguf(&path);
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let status = ready_at(ModelRole::Generative, name, None, path);
     match checked {
-        Ok(()) => status,
+        Ok(_) => status,
         Err(fault) => status.failed("the generative model", &fault, "correct `models.gguf` in config.toml"),
     }
 }

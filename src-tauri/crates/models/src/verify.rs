@@ -1,7 +1,7 @@
 //! Checks files against the manifest, and remembers the answer so that each is hashed once.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -86,6 +86,13 @@ pub fn matches(path: &Path, pinned: &Pinned) -> Result<(), Fault> {
 /// The metadata of a regular file. Opening anything else, such as a pipe, might block.
 pub fn regular(path: &Path) -> Result<Metadata, Fault> {
     Some(path.metadata()?).filter(Metadata::is_file).ok_or(Fault::Not("a file"))
+}
+
+/// The metadata of a file that starts as a GGUF file does.
+pub fn gguf(path: &Path) -> Result<Metadata, Fault> {
+    let (file, mut magic) = (regular(path)?, Vec::new());
+    File::open(path)?.take(4).read_to_end(&mut magic)?;
+    if magic == b"GGUF" { Ok(file) } else { Err(Fault::Not("a GGUF file")) }
 }
 
 /// Changes whenever the file is written or replaced. Unlike the modification time, the change time cannot

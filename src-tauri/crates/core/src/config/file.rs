@@ -51,6 +51,8 @@ impl Config {
             ("schedule.max_cpu_percent", self.schedule.max_cpu_percent.into(), 0.0..=100.0),
             ("schedule.min_battery_percent", self.schedule.min_battery_percent.into(), 0.0..=100.0),
             ("schedule.stall_seconds", self.schedule.stall_seconds.into(), 2.0..=86_400.0),
+            ("judge.seconds_per_pass", self.judge.seconds_per_pass.into(), 1.0..=86_400.0),
+            ("judge.seconds_per_question", self.judge.seconds_per_question.into(), 1.0..=3600.0),
             ("findings.snooze_days", self.findings.snooze_days.into(), 1.0..=3650.0),
             ("notifications.min_confidence", self.notifications.min_confidence, 0.0..=1.0),
         ];

@@ -1,12 +1,15 @@
 //! `config.toml`. Every key is optional; `template.toml` explains each.
 
 mod file;
+mod judge;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub use judge::{JudgeKind, JudgeSettings};
 
 use crate::finding::Kind;
 use crate::phrase::slug;
@@ -18,6 +21,7 @@ pub struct Config {
     pub projects: BTreeMap<String, Project>,
     pub findings: Findings,
     pub models: ModelSettings,
+    pub judge: JudgeSettings,
     pub schedule: Schedule,
     pub notifications: Notifications,
     pub app: App,

@@ -4,21 +4,23 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, anyhow, bail};
 use ureq::http::{Response, StatusCode, Uri, header};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
-use super::Arrived;
+use super::{Arrived, TICK};
 use crate::manifest::Pinned;
-use crate::verify;
+use crate::{verify, web};
 
 /// How long the server may be silent, unless `HF_HUB_DOWNLOAD_TIMEOUT` says otherwise.
 const SILENCE_SECONDS: u64 = 30;
 /// Attempts in a row that bring nothing new. One that gets further is always followed by another.
 const FRUITLESS_ATTEMPTS: u32 = 3;
+/// Three of the hub's windows. A longer wait is only named.
+const LONGEST_WAIT: Duration = Duration::from_secs(900);
 
 pub struct Hub {
     endpoint: String,
@@ -28,6 +30,8 @@ pub struct Hub {
 
 enum Failure {
     Passing(Error),
+    /// The hub has said how long to wait.
+    Limited(Duration),
     Lasting(Error),
 }
 
@@ -41,14 +45,10 @@ impl Hub {
     }
 
     fn new(endpoint: &str, proxy: Option<Proxy>, silence: Duration) -> Self {
-        let config = Agent::config_builder()
+        let config = web::client()
             .proxy(proxy)
-            // The bundled roots fail behind a company's own certificate authority.
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .user_agent(concat!("helix-bg/", env!("CARGO_PKG_VERSION")))
             // A range counts the bytes as sent, so they must not be compressed.
             .accept_encoding("identity")
-            .http_status_as_error(false)
             .timeout_resolve(Some(silence))
             .timeout_connect(Some(silence))
             .timeout_per_read(Some(silence))
@@ -86,18 +86,25 @@ impl Hub {
     fn complete(&self, url: &Uri, bytes: u64, file: &File, arrived: Arrived) -> Result<()> {
         let (mut furthest, mut fruitless) = (file.metadata()?.len(), 0);
         while file.metadata()?.len() < bytes {
-            let error = match self.attempt(url, bytes, file, arrived) {
+            let (error, asked) = match self.attempt(url, bytes, file, arrived) {
                 Ok(()) => break,
                 Err(Failure::Lasting(error)) => return Err(error),
-                Err(Failure::Passing(error)) => error,
+                Err(Failure::Passing(error)) => (error, None),
+                Err(Failure::Limited(wait)) => {
+                    (anyhow!("the server asks for a wait of {} s", wait.as_secs()), Some(wait))
+                }
             };
             let length = file.metadata()?.len();
             fruitless = if length > furthest { 0 } else { fruitless + 1 };
             furthest = furthest.max(length);
-            if fruitless == FRUITLESS_ATTEMPTS {
+            if fruitless == FRUITLESS_ATTEMPTS || asked > Some(LONGEST_WAIT) {
                 bail!("{error:#}. Try again: it resumes where it stopped");
             }
-            std::thread::sleep(self.pause * fruitless);
+            let until = Instant::now() + asked.unwrap_or_default().max(self.pause * fruitless);
+            while Instant::now() < until {
+                arrived(length, asked)?;
+                std::thread::sleep(TICK);
+            }
         }
         Ok(())
     }
@@ -109,27 +116,52 @@ impl Hub {
         if held > 0 {
             request = request.header(header::RANGE, format!("bytes={held}-"));
         }
-        let response = request.call().map_err(|error| Failure::Passing(describe(error)))?;
+        let response = next(&in_background(std::iter::once_with(move || request.call())), held, arrived)?;
+        let response = response.unwrap_or(Err(ureq::Error::ConnectionFailed));
+        let response = response.map_err(|error| Failure::Passing(describe(error)))?;
         let Some(mut length) = start_of(&response, held, bytes)? else {
             file.set_len(0).map_err(disk)?;
             return Err(Failure::Passing(anyhow!("the server sent the wrong part of the file")));
         };
         file.set_len(length).map_err(disk)?;
-        let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 16]);
+        let mut body = response.into_body().into_reader();
+        let chunks = in_background(std::iter::from_fn(move || {
+            let mut chunk = vec![0; 1 << 16];
+            let count = body.read(&mut chunk);
+            count.map(|count| (count > 0).then(|| chunk[..count].to_vec())).transpose()
+        }));
         loop {
-            let count = match body.read(&mut buffer) {
-                Ok(0) | Err(_) if length == bytes => return Ok(()),
-                Ok(0) => return Err(Failure::Passing(anyhow!("the connection closed early"))),
-                Ok(count) => count,
-                Err(error) => return Err(Failure::Passing(describe(error.into()))),
+            let chunk = match next(&chunks, length, arrived)? {
+                None | Some(Err(_)) if length == bytes => return Ok(()),
+                None => return Err(Failure::Passing(anyhow!("the connection closed early"))),
+                Some(Ok(chunk)) => chunk,
+                Some(Err(error)) => return Err(Failure::Passing(describe(error.into()))),
             };
-            length += count as u64;
+            length += chunk.len() as u64;
             if length > bytes {
                 file.set_len(0).map_err(disk)?;
                 return Err(Failure::Lasting(anyhow!("the server sent more than the file's {bytes} bytes")));
             }
-            file.write_all(&buffer[..count]).map_err(disk)?;
-            arrived(length).map_err(|cancelled| Failure::Lasting(cancelled.into()))?;
+            file.write_all(&chunk).map_err(disk)?;
+            arrived(length, None).map_err(|cancelled| Failure::Lasting(cancelled.into()))?;
+        }
+    }
+}
+
+/// A call to a silent server cannot be interrupted, so it is made on a thread that can be left behind.
+fn in_background<T: Send + 'static>(mut items: impl Iterator<Item = T> + Send + 'static) -> Receiver<T> {
+    let (sender, receiver) = mpsc::sync_channel(4);
+    std::thread::spawn(move || items.all(|item| sender.send(item).is_ok()));
+    receiver
+}
+
+fn next<T>(items: &Receiver<T>, length: u64, arrived: Arrived) -> Result<Option<T>, Failure> {
+    loop {
+        match items.recv_timeout(TICK) {
+            Err(RecvTimeoutError::Timeout) => {
+                arrived(length, None).map_err(|cancelled| Failure::Lasting(cancelled.into()))?
+            }
+            item => return Ok(item.ok()),
         }
     }
 }
@@ -146,6 +178,9 @@ fn start_of(response: &Response<Body>, held: u64, bytes: u64) -> Result<Option<u
             start
         }
         StatusCode::RANGE_NOT_SATISFIABLE => return Ok(None),
+        StatusCode::TOO_MANY_REQUESTS if let Some(wait) = web::wait_asked(response.headers()) => {
+            return Err(Failure::Limited(wait));
+        }
         _ => {
             let error = anyhow!("the server answered {status}");
             let passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
@@ -178,7 +213,6 @@ fn describe(error: ureq::Error) -> Error {
 mod tests {
     use std::io::{BufRead, BufReader};
     use std::net::TcpListener;
-    use std::sync::mpsc;
 
     use super::*;
     use crate::fetch::Cancelled;
@@ -199,7 +233,7 @@ mod tests {
     }
 
     fn run(held: &str, replies: &[&str]) -> Run {
-        run_with(held, replies, &|_| Ok(()))
+        run_with(held, replies, &|_, _| Ok(()))
     }
 
     /// Downloads from a loopback server that gives `replies` in turn.
@@ -303,6 +337,26 @@ mod tests {
 
     #[test]
     fn cancelling_keeps_what_has_arrived() {
-        run_with("", &[FIRST_FOUR], &|_| Err(Cancelled)).fails("cancelled", "0123");
+        let once_begun = |length, _| if length > 0 { Err(Cancelled) } else { Ok(()) };
+        run_with("", &[FIRST_FOUR], &once_begun).fails("cancelled", "0123");
+    }
+
+    #[test]
+    fn a_silent_server_does_not_hold_up_cancelling() {
+        let run = run_with("0123", &["200 OK\r\nContent-…"], &|_, _| Err(Cancelled));
+        assert!(run.asked.len() <= 1);
+        run.fails("cancelled", "0123");
+    }
+
+    #[test]
+    fn the_wait_that_the_hub_asks_for_is_kept_named_and_can_be_cancelled() {
+        let limited = |header: &str| format!("429 Too Many Requests\r\n{header}\r\n\r\n");
+        let start = Instant::now();
+        run("", &[&limited("RateLimit: \"resolvers\";r=0;t=1"), WHOLE]).succeeds_asking(&["all", "all"]);
+        assert!(start.elapsed() >= Duration::from_secs(1));
+        let when_told =
+            |_, wait| if wait == Some(Duration::from_secs(300)) { Err(Cancelled) } else { Ok(()) };
+        run_with("0123", &[&limited("Retry-After: 300")], &when_told).fails("cancelled", "0123");
+        run("0123", &[&limited("Retry-After: 7200")]).fails("a wait of 7200 s", "0123");
     }
 }

@@ -3,14 +3,16 @@
 mod http;
 mod wheel;
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use helix_bg_core::dirs::{self, Dirs};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::answerer::download_for_this_machine;
 use crate::manifest::{Build, MANIFEST, Model, Pinned};
 use crate::runtime::{Origin, Runtime};
 use crate::status::generation_obstacle;
@@ -35,8 +37,12 @@ pub struct Download {
 #[error("the download was cancelled")]
 pub struct Cancelled;
 
-/// Is told how many bytes of one file are there.
-type Arrived<'a> = &'a dyn Fn(u64) -> Result<(), Cancelled>;
+/// Is told how many bytes of one file are there, and of a wait that the hub has asked for.
+type Arrived<'a> = &'a dyn Fn(u64, Option<Duration>) -> Result<(), Cancelled>;
+type Report<'a> = &'a dyn Fn(Download) -> Result<(), Cancelled>;
+
+/// While nothing arrives, progress is still reported this often, so that a fetch can be cancelled.
+const TICK: Duration = Duration::from_millis(100);
 
 /// Downloads each file that is missing or damaged; the default generative model only if `generative`.
 ///
@@ -49,20 +55,37 @@ pub fn fetch(
     if let Some(obstacle) = generation_obstacle().filter(|_| generative) {
         bail!(obstacle);
     }
+    fetch_files(dirs, |verifier| wanted(dirs, generative, verifier), report)
+}
+
+/// Downloads the judge that suits this machine, as [`fetch`] does, and returns its file.
+pub fn fetch_judge(dirs: &Dirs, report: Report) -> Result<PathBuf> {
+    if let Some(obstacle) = generation_obstacle() {
+        bail!(obstacle);
+    }
+    let model = download_for_this_machine().context("this machine has too little memory to run a judge")?;
+    fetch_files(dirs, |verifier| missing(model, dirs, verifier).collect(), report)?;
+    Ok(model.weights_in(&dirs.models))
+}
+
+fn fetch_files(dirs: &Dirs, wanted: impl Fn(&Verifier) -> Vec<Wanted>, report: Report) -> Result<()> {
     let verifier = Verifier::remembering(dirs);
     // Before the lock, so that a complete folder may be read-only.
-    if wanted(dirs, generative, &verifier).is_empty() {
+    if wanted(&verifier).is_empty() {
         return Ok(());
     }
-    let _lock = lock(&dirs.models)?;
-    let wanted = wanted(dirs, generative, &verifier);
+    let _lock = lock(&dirs.models, report)?;
+    let wanted = wanted(&verifier);
     let total = wanted.iter().map(Wanted::bytes).sum();
     let (hub, mut before, mut failures) = (http::Hub::from_env(), 0, Vec::new());
     for file in &wanted {
         let (name, file_bytes) = (file.name(), file.bytes());
-        let arrived =
-            |bytes| report(Download { name: name.clone(), file_bytes, done: before + bytes, total });
-        arrived(0)?;
+        let arrived = |bytes, wait: Option<Duration>| {
+            let delay =
+                wait.map(|wait| format!(" in {} s, as the hub asks", wait.as_secs())).unwrap_or_default();
+            report(Download { name: format!("{name}{delay}"), file_bytes, done: before + bytes, total })
+        };
+        arrived(0, None)?;
         match file.fetch(&hub, &verifier, &arrived) {
             Ok(()) => {}
             Err(error) if error.is::<Cancelled>() => return Err(Cancelled.into()),
@@ -113,8 +136,8 @@ impl Wanted {
                 file
             }
             Source::Wheel(build) => {
-                wheel::extract_library(build, folder, &part)?;
-                arrived(build.wheel.bytes)?;
+                wheel::extract_library(build, folder, &part, arrived)?;
+                arrived(build.wheel.bytes, None)?;
                 &build.library
             }
         };
@@ -133,21 +156,29 @@ fn wanted(dirs: &Dirs, generative: bool, verifier: &Verifier) -> Vec<Wanted> {
     }
     let optional = generative.then_some(&MANIFEST.generative);
     for model in [&MANIFEST.embedding, &MANIFEST.inference].into_iter().chain(optional) {
-        for file in model.files() {
-            let target = model.folder(&dirs.models).join(file.name());
-            if verifier.check(&target, file).is_err() {
-                wanted.push(Wanted { source: Source::Hub(model, file), target });
-            }
-        }
+        wanted.extend(missing(model, dirs, verifier));
     }
     wanted
 }
 
-fn lock(models: &Path) -> Result<File> {
+fn missing(model: &'static Model, dirs: &Dirs, verifier: &Verifier) -> impl Iterator<Item = Wanted> {
+    model.files().filter_map(move |file| {
+        let target = model.folder(&dirs.models).join(file.name());
+        verifier.check(&target, file).is_err().then(|| Wanted { source: Source::Hub(model, file), target })
+    })
+}
+
+fn lock(models: &Path, report: Report) -> Result<File> {
     dirs::create_private(models)?;
-    let take = || {
-        let folder = File::open(models)?;
-        folder.lock().map(|()| folder)
-    };
-    take().with_context(|| format!("{}: cannot lock the folder", models.display()))
+    let cannot = || format!("{}: cannot lock the folder", models.display());
+    let folder = File::open(models).with_context(cannot)?;
+    loop {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                report(Download { name: String::new(), file_bytes: 0, done: 0, total: 0 })?
+            }
+            taken => return taken.map(|()| folder).with_context(cannot),
+        }
+        std::thread::sleep(TICK);
+    }
 }
