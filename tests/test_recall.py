@@ -74,7 +74,13 @@ def test_a_note_is_delivered_once_and_changes_are_noticed(bg, mode):
 
     async def talk(call, client):
         tools = {tool.name for tool in (await client.list_tools()).tools}
-        assert tools == {"recall", "brief", "list_findings", "explain_finding", "propose"}
+        assert tools - {"get_questions", "answer_questions"} == {
+            "recall",
+            "brief",
+            "list_findings",
+            "explain_finding",
+            "propose",
+        }
         assert "five times" in await call("recall", query=RETRY_QUESTION)
         again = await call("recall", query="upload retries")
         assert again.startswith("know") and "kiln/net" in again and "five times" not in again

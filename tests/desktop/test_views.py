@@ -144,6 +144,22 @@ def test_an_agent_is_connected_after_its_change_is_shown(bg, app):
     assert settings.read_text() == '{"mcpServers": {}}\n'
 
 
+def test_a_judge_that_takes_notes_away_is_off_until_the_user_agrees(bg, app):
+    bg.kb(*twins(1))
+    (bg.home / "stand-in").touch(0o700)
+    app.configure('[judge]\nkind = "headless"\ncommand = "~/stand-in"\n')
+    page = app.open("Settings")
+    page.click("Judge")
+    page.click("What is sent…")
+    page.wait_for_text("Anthropic", "dialog")
+    assert "may_send_notes_to" not in config(bg)["judge"]
+    page.click("Agree and send")
+    wait_for(lambda: config(bg)["judge"].get("may_send_notes_to") == "claude-code")
+    page.click("Stop sending")
+    page.wait_for_text("Off until you agree")
+    assert "may_send_notes_to" not in config(bg)["judge"]
+
+
 @pytest.mark.parametrize("theme", ["Adwaita", "Adwaita:dark"])
 def test_every_view_of_the_demo_is_accessible_at_the_smallest_size(bg, app, theme):
     bg.env["GTK_THEME"] = theme

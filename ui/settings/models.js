@@ -33,7 +33,7 @@ export function Models() {
   `;
   const hasWording = models.some((model) => !model.required && model.state === "ready");
   return html`
-    <p class="dim">They run on this machine. Once they are here, helix-bg uses no network.</p>
+    <p class="dim">They run on this machine. Once they are here, they use no network.</p>
     ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
     <${Problems} problems=${modelProblems()} />
     ${

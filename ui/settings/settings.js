@@ -7,6 +7,7 @@ import { state, update } from "../store.js";
 import { Agents } from "./agents.js";
 import { Findings } from "./findings.js";
 import { General, Notifications, Schedule } from "./habits.js";
+import { Judge } from "./judge.js";
 import { Models } from "./models.js";
 import { Projects } from "./projects.js";
 import { Sources } from "./sources.js";
@@ -16,6 +17,7 @@ const SECTIONS = [
   { id: "projects", name: "Projects", Section: Projects },
   { id: "findings", name: "Findings", Section: Findings },
   { id: "models", name: "Models", Section: Models },
+  { id: "judge", name: "Judge", Section: Judge },
   { id: "schedule", name: "Schedule", Section: Schedule },
   { id: "notifications", name: "Notifications", Section: Notifications },
   { id: "agents", name: "Agents", Section: Agents },

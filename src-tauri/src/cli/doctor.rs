@@ -29,13 +29,14 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let scope = args.sources.scope()?;
     let (config, library, mut problems) = api::diagnose(dirs, &scope);
     problems.extend(helix_bg_models::diagnose(dirs, &config.models));
+    let (judge, fault) = crate::judge::diagnose(dirs, &config.judge);
+    problems.extend(fault);
     problems.extend(agent::diagnose(dirs));
     problems.extend(api::git_problem());
     let (notices, faults): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|p| p.kind == ProblemKind::Notice);
     let skipped = if scope.sources.is_empty() { api::skipped(dirs, &config) } else { Vec::new() };
-    let report =
-        json!({ "problems": faults, "notices": notices, "sources": library.sources, "skipped": skipped });
+    let report = json!({ "problems": faults, "notices": notices, "sources": library.sources, "skipped": skipped, "judge": judge });
     context.print(&report, || {
         let mut notes: HashMap<&Source, usize> = HashMap::new();
         library
@@ -58,6 +59,7 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
                 dirs.abbreviate(&dirs.config())
             ));
         }
+        lines.push(format!("judge  {}", judge.summary));
         lines.extend(notices.iter().map(|notice| format!("note   {notice}")));
         lines.extend(faults.iter().map(|fault| format!("FAULT  {fault}")));
         lines.push(if faults.is_empty() {

@@ -8,6 +8,7 @@ mod doctor;
 mod export;
 mod findings;
 mod forget;
+mod judge;
 mod mcp;
 mod models;
 mod notes;
@@ -73,6 +74,8 @@ enum Command {
     Answer(questions::AnswerArgs),
     /// Delete the stored history of a project's notes
     Forget(forget::Args),
+    /// Show or choose the judge, which answers those questions
+    Judge(judge::Args),
     /// List the notes as they are read
     Notes(notes::Args),
     /// Search the notes by words and meaning
@@ -144,6 +147,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Questions(args) => questions::list(args, context),
         Command::Answer(args) => questions::answer(args, context),
         Command::Forget(args) => forget::run(args, context),
+        Command::Judge(args) => judge::run(args, context),
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
         Command::Status => status::run(context),

@@ -8,7 +8,7 @@ use helix_bg_engine::cache::Cache;
 use helix_bg_engine::config::{Config, ModelSettings};
 use helix_bg_engine::model::Embedder;
 use helix_bg_engine::similarity::Vectors;
-use helix_bg_models::{Download, ModelState, ModelStatus};
+use helix_bg_models::{Cancelled, Download, ModelState, ModelStatus};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::sources::SourceFlags;
@@ -36,7 +36,9 @@ enum Command {
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     match args.command {
         Some(Command::Embed(sources)) => return embed(&sources, context),
-        Some(Command::Fetch { llm }) => fetch(context, llm)?,
+        Some(Command::Fetch { llm }) => {
+            with_progress(|report| helix_bg_models::fetch(&context.dirs, llm, report))?
+        }
         None => {}
     }
     let settings = Config::load(&context.dirs.config())?.models;
@@ -50,14 +52,16 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn fetch(context: &Context, generative: bool) -> Result<()> {
+pub fn with_progress<T>(
+    fetch: impl FnOnce(&dyn Fn(Download) -> Result<(), Cancelled>) -> Result<T>,
+) -> Result<T> {
     let style = ProgressStyle::with_template(
         "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",
     )?;
     // It draws only on a terminal. The lines that name each file go anywhere.
     let bar = ProgressBar::no_length().with_style(style);
     let current = RefCell::new(String::new());
-    let fetched = helix_bg_models::fetch(&context.dirs, generative, &|download: Download| {
+    let fetched = fetch(&|download: Download| {
         if *current.borrow() != download.name {
             let line = format!("Downloading {} ({})", download.name, DecimalBytes(download.file_bytes));
             bar.suspend(|| output::message(line));

@@ -26,6 +26,8 @@ impl Bar {
         let template = match *progress {
             Progress::Embedding { done, total }
             | Progress::Comparing { done, total }
+            | Progress::Exam { done, total }
+            | Progress::Asking { done, total }
             | Progress::Wording { done, total } => {
                 self.0.set_length(total as u64);
                 self.0.set_position(done as u64);

@@ -21,7 +21,7 @@ pub struct Args {
     /// Run only this detector (repeatable)
     #[arg(long)]
     kind: Vec<Kind>,
-    /// Skip the generative model
+    /// Skip the generative model and the judge
     #[arg(long)]
     no_llm: bool,
 }

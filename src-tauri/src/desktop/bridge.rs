@@ -7,10 +7,12 @@ use serde::Serialize;
 use tauri::AppHandle;
 use tauri::ipc::Response;
 
+use super::downloads::Wanted;
 use super::protocol::{Past, Request, Route, Snapshot, Work};
 use super::relay::News;
 use super::{Shell, downloads, locked, settings, system, window};
 use crate::agent::connect;
+use crate::judge;
 use crate::supervisor::Supervisor;
 
 /// Set in the state once the first-run page has been answered.
@@ -54,8 +56,14 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::Connections => json(connect::list(dirs)),
         Request::PreviewConnection { client, remove } => json(connect::preview(dirs, client, remove)?),
         Request::Connect { client, remove } => json(connect::apply(dirs, client, remove)?),
-        Request::Download { generative } => json(downloads::start(app, generative)?),
+        Request::Download { generative } => json(downloads::start(app, Wanted::Models { generative })?),
+        Request::DownloadJudge => json(downloads::start(app, Wanted::Judge)?),
         Request::StopDownload => after(|| shell.downloads.stop()),
+        Request::Judge => json(judge::status(&api()?)?),
+        Request::GgufOffers => json(helix_bg_models::gguf_offers(dirs)),
+        Request::ChooseJudge { settings } => changed(shell, judge::choose(&api()?, *settings)?),
+        Request::AgreeToJudge { recipient } => changed(shell, judge::agree(&api()?, &recipient)?),
+        Request::Exam => changed(shell, sit_exam(shell, &api()?)?),
         Request::FinishFirstRun => json(api()?.set_memo(WELCOMED, &true)?),
         Request::Scan => json(shell.supervise(Supervisor::scan_now)),
         Request::Resume => json(shell.supervise(Supervisor::resume)),
@@ -115,6 +123,12 @@ fn past(api: &Api) -> Result<Past> {
     let mut set_aside = api.findings(Some(Status::Snoozed))?;
     set_aside.extend(api.findings(Some(Status::Dismissed))?);
     Ok(Past { writes: api.history()?, set_aside, themes })
+}
+
+fn sit_exam(shell: &Shell, api: &Api) -> Result<()> {
+    api.forget_exam(&api.config()?.judge)?;
+    shell.supervise(Supervisor::scan_now);
+    Ok(())
 }
 
 fn open_config(shell: &Shell) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use helix_bg_engine::api::{Choice, Finding, Overview, Write};
-use helix_bg_engine::config::Config;
+use helix_bg_engine::config::{Config, JudgeSettings};
 use helix_bg_engine::finding::Kind;
 use helix_bg_engine::note::NoteId;
 use helix_bg_models::{Download, ModelStatus};
@@ -40,6 +40,12 @@ pub enum Request {
     Connect { client: Client, remove: bool },
     Download { generative: bool },
     StopDownload,
+    Judge,
+    GgufOffers,
+    ChooseJudge { settings: Box<JudgeSettings> },
+    AgreeToJudge { recipient: String },
+    DownloadJudge,
+    Exam,
     FinishFirstRun,
     Scan,
     Resume,
@@ -154,6 +160,8 @@ mod tests {
         search: Vec<NoteId>,
         config: Config,
         pick: Option<PathBuf>,
+        judge: crate::judge::JudgeStatus,
+        gguf_offers: helix_bg_models::GgufOffers,
         connections: Vec<Connection>,
         preview_connection: Vec<SettingsChange>,
     }

@@ -25,8 +25,10 @@ pub struct Machine {
 #[derive(Clone, Copy)]
 pub struct OurLoad {
     pub process: Option<u32>,
-    /// Its git commands are too short-lived to measure, but keep about one core busy.
-    pub runs_git: bool,
+    /// Its git commands, or an agent's, are too short-lived to measure, but keep about one core busy.
+    pub runs_commands: bool,
+    /// A judge's server, or Metal's compiler, is working for it, and cannot be told from other programs.
+    pub has_help: bool,
 }
 
 impl Machine {
@@ -57,13 +59,16 @@ impl Machine {
             let measured =
                 worker.and_then(|pid| system.process(pid)).map_or(0.0, |worker| worker.cpu_usage());
             let our_percent =
-                if ours.is_some_and(|ours| ours.runs_git) { measured.max(100.0) } else { measured };
+                if ours.is_some_and(|ours| ours.runs_commands) { measured.max(100.0) } else { measured };
             let cores = system.cpus().len().max(1) as f32;
             self.load =
                 Some((Instant::now(), (system.global_cpu_usage() - our_percent / cores).clamp(0.0, 100.0)));
         }
         probes.others_cpu_percent =
             self.load.map(|(_, percent)| percent).filter(|percent| percent.is_finite());
+        if ours.is_some_and(|ours| ours.has_help) {
+            probes.others_cpu_percent = None;
+        }
 
         system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
         let our_bytes = worker.and_then(|pid| system.process(pid)).map_or(0, |worker| worker.memory());

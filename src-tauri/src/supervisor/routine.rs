@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use helix_bg_engine::api::{Api, Pass};
+use helix_bg_engine::config::JudgeKind;
 use helix_bg_engine::progress::Progress;
 use helix_bg_engine::schedule::{self, Paused, Probes, Wait};
 use jiff::Timestamp;
@@ -93,10 +94,7 @@ impl Routine {
                 _ = ticks.tick() => {}
             }
             let progress = latest.borrow().clone();
-            let load = OurLoad {
-                process: process.get(),
-                runs_git: matches!(progress, Progress::Code { .. } | Progress::Reading),
-            };
+            let load = self.our_load(process.get(), &progress);
             self.outlet.show(State::Working, progress.to_string(), Some(progress));
             self.look();
             // A pause ends even a pass that the user asked for, but not one asked for during the pause.
@@ -116,6 +114,19 @@ impl Routine {
             Some(outcome) => self.finish(outcome),
             None => self.not_before = Instant::now() + AFTER_YIELDING,
         }
+    }
+
+    fn our_load(&self, process: Option<u32>, progress: &Progress) -> OurLoad {
+        let kind = self.watch.config.judge.kind;
+        let (runs_commands, has_help) = match progress {
+            Progress::Code { .. } | Progress::Reading => (true, false),
+            Progress::AwaitingJudge => (false, true),
+            Progress::Exam { .. } | Progress::Asking { .. } => {
+                (kind == JudgeKind::Headless, kind == JudgeKind::Server)
+            }
+            _ => (false, false),
+        };
+        OurLoad { process, runs_commands, has_help }
     }
 
     fn finish(&mut self, outcome: Result<Pass>) {

@@ -30,6 +30,10 @@ pub struct Watch {
     sources: Vec<Source>,
     repositories: Vec<PathBuf>,
     session_ends: Option<Timestamp>,
+    /// When the judge is to go on with the questions that it left open.
+    judge_resumes: Option<Timestamp>,
+    /// When the last pass of this run ended.
+    passed: Option<Timestamp>,
     current: Stamps,
     at_pass_start: Stamps,
     at_last_pass: Stamps,
@@ -57,6 +61,8 @@ impl Watch {
             sources: Vec::new(),
             repositories: Vec::new(),
             session_ends: None,
+            judge_resumes: None,
+            passed: None,
             current: Stamps::new(),
             at_pass_start: Stamps::new(),
             at_last_pass: api.memo(STAMPS_MEMO).ok().flatten().unwrap_or_default(),
@@ -79,6 +85,9 @@ impl Watch {
                 api.config().map(|config| self.config = config).err().map(|error| format!("{error:#}"));
             (self.config_stamp, self.next_discovery, news.state) = (config_stamp, Instant::now(), true);
         }
+        if news.state {
+            self.judge_resumes = api.judge_resumes(&self.config.judge).ok().flatten();
+        }
         if Instant::now() >= self.next_discovery {
             let start = Instant::now();
             let sources: Vec<Source> =
@@ -89,7 +98,7 @@ impl Watch {
             }
         }
         if Instant::now() >= self.next_stamping {
-            news.inputs = self.stamp(&api.dirs);
+            news.inputs = self.stamp(api);
         }
         news
     }
@@ -98,9 +107,11 @@ impl Watch {
         !self.sources.is_empty()
     }
 
-    /// The end of a working session is a change too: its digest is then due.
+    /// The end of a working session is a change too: its digest is then due. So is the end of a judge's rest.
     pub fn has_changed(&self, now: Timestamp) -> bool {
-        self.current != self.at_last_pass || self.session_ends.is_some_and(|end| end <= now)
+        let judge_resumes = self.judge_resumes.filter(|&time| Some(time) > self.passed);
+        self.current != self.at_last_pass
+            || [self.session_ends, judge_resumes].iter().flatten().any(|&time| time <= now)
     }
 
     pub fn activity(&self, dirs: &Dirs) -> Vec<Timestamp> {
@@ -121,13 +132,14 @@ impl Watch {
     pub fn begin_pass(&mut self, api: &Api) {
         self.next_discovery = Instant::now();
         self.look(api);
-        self.stamp(&api.dirs);
+        self.stamp(api);
         self.at_pass_start = self.current.clone();
     }
 
     pub fn end_pass(&mut self, api: &Api, pass: &Pass) {
         self.follow(pass);
-        self.stamp(&api.dirs);
+        self.passed = Some(Timestamp::now());
+        self.stamp(api);
         // A repository that this pass found has no earlier stamp, and is no news.
         let stamp = |(name, now): (&String, &String)| match self.at_pass_start.get(name) {
             Some(then) => Some((name.clone(), then.clone())),
@@ -146,8 +158,8 @@ impl Watch {
     }
 
     /// Returns whether any stamp has changed.
-    fn stamp(&mut self, dirs: &Dirs) -> bool {
-        let (start, mut stamps) = (Instant::now(), Stamps::new());
+    fn stamp(&mut self, api: &Api) -> bool {
+        let (dirs, start, mut stamps) = (&api.dirs, Instant::now(), Stamps::new());
         for source in &self.sources {
             let (name, stamp) = (format!("source {}", source.path.display()), source.stamp());
             if source.kind != SourceKind::Helix && self.current.get(&name).is_some_and(|old| *old != stamp) {
@@ -164,6 +176,8 @@ impl Watch {
         stamps.extend([
             ("config".to_owned(), helix_bg_engine::hash::hex([settings])),
             ("models".to_owned(), model_bytes(&dirs.models, 2).to_string()),
+            ("judge".to_owned(), helix_bg_engine::hash::hex([format!("{:?}", self.config.judge)])),
+            ("answers".to_owned(), api.answer_count().unwrap_or_default().to_string()),
             ("session".to_owned(), file_stamp(&dirs.session_end_mark())),
             ("version".to_owned(), env!("CARGO_PKG_VERSION").to_owned()),
         ]);

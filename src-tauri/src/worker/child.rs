@@ -1,13 +1,18 @@
-//! The worker's side: lower the priority, run one pass, report, exit.
+//! The worker's side: lower the priority, run one pass, ask the judge, report, exit.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use helix_bg_engine::api::Api;
+use helix_bg_engine::api::{Api, Pass};
+use helix_bg_engine::config::{JudgeKind, JudgeSettings};
 use helix_bg_engine::dirs::Dirs;
+use helix_bg_engine::progress::Progress;
+use jiff::Timestamp;
 
-use super::guarded::guard;
+use super::guarded::{guard, guard_judge};
 use super::{Message, Order};
+use crate::judge;
 
 /// Someone is waiting for a foreground pass, but their other work still comes first.
 const FOREGROUND_NICENESS: i32 = 10;
@@ -35,10 +40,37 @@ fn pass(dirs: &Dirs, Order { job, skip }: Order) -> Result<()> {
     let api = Api::open(dirs)?;
     let mut settings = api.config()?.models;
     settings.generative &= job.generative;
-    let models = guard(helix_bg_models::open(dirs, &settings), &skip);
-    let stored = |pass: &helix_bg_engine::api::Pass| send(&Message::Stored(pass.clone()));
-    stored(&api.scan(&job.scope, models, &|progress| send(&Message::Progress(progress)), &stored)?);
+    let stored = |pass: &Pass| send(&Message::Stored(pass.clone()));
+    let scan = || {
+        let models = guard(helix_bg_models::open(dirs, &settings), &skip);
+        api.scan(&job.scope, models, &report, &stored).inspect(stored)
+    };
+    let mut pass = scan()?;
+    let chosen = api.config()?.judge;
+    if job.generative && !matches!(chosen.kind, JudgeKind::None | JudgeKind::Mcp) {
+        let is_resting = job.background && api.judge_resumes(&chosen)? > Some(Timestamp::now());
+        if !is_resting && ask_judge(&api, &chosen, &skip)? > 0 {
+            pass = scan()?;
+        }
+        pass.problems.extend(judge::status(&api)?.fault());
+        stored(&pass);
+    }
     Ok(())
+}
+
+/// Returns how many answers it gave.
+fn ask_judge(api: &Api, chosen: &JudgeSettings, skip: &BTreeSet<String>) -> Result<usize> {
+    match helix_bg_models::answerer(&api.dirs, chosen) {
+        Ok(Some(answerer)) => {
+            api.ask_judge(&mut guard_judge(answerer, skip), judge::terms(chosen, false), &report)
+        }
+        Ok(None) => Ok(0),
+        Err(error) => api.judge_failed(chosen, &error).map(|()| 0),
+    }
+}
+
+fn report(progress: Progress) {
+    send(&Message::Progress(progress));
 }
 
 pub(super) fn send(message: &Message) {

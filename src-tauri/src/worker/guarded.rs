@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use helix_bg_engine::answerer::{Answerer, Identity, Reply};
 use helix_bg_engine::hash;
 use helix_bg_engine::model::{Author, Embedder, Judge, Models, Prompt, Skipped, Verdict};
+use helix_bg_engine::question::Question;
 
 use super::Message;
 use super::child::send;
@@ -16,6 +18,15 @@ pub fn guard(models: Models, skip: &BTreeSet<String>) -> Models {
         author: models.author.map(|model| Box::new(Guarded { model, skip: skip.clone() }) as _),
         problems: models.problems,
     }
+}
+
+pub fn guard_judge(model: Box<dyn Answerer>, skip: &BTreeSet<String>) -> impl Answerer + use<> {
+    GuardedJudge { guarded: Guarded { model, skip: skip.clone() }, key: String::new() }
+}
+
+struct GuardedJudge {
+    guarded: Guarded<dyn Answerer>,
+    key: String,
 }
 
 struct Guarded<M: ?Sized> {
@@ -63,5 +74,19 @@ impl Author for Guarded<dyn Author> {
 
     fn write(&mut self, prompt: &Prompt) -> Result<String> {
         self.call(&[&self.key(), &prompt.instruction, &prompt.material], |model| model.write(prompt))
+    }
+}
+
+impl Answerer for GuardedJudge {
+    fn identify(&mut self) -> Result<Identity> {
+        self.guarded.model.identify().inspect(|identity| self.key.clone_from(&identity.key))
+    }
+
+    fn load(&mut self) -> Result<()> {
+        self.guarded.model.load()
+    }
+
+    fn reply(&mut self, question: &Question) -> Result<Reply> {
+        self.guarded.call(&[&self.key, &question.id], |model| model.reply(question))
     }
 }

@@ -19,6 +19,7 @@ pub use parent::{Crashed, run};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Job {
     pub scope: Scope,
+    /// The generative model and the judge may be used.
     pub generative: bool,
     /// Nobody is waiting for it, so it gets only the time that nothing else wants.
     pub background: bool,
@@ -36,7 +37,7 @@ enum Message {
     Progress(Progress),
     /// The hash of the input that a model is working on, or `None` when it has answered.
     Item(Option<String>),
-    /// The findings are stored. It is sent again after the wording.
+    /// The findings are stored. It is sent again after the wording, and after the judge.
     Stored(Pass),
     Failed(String),
 }

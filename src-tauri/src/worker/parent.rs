@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use helix_bg_engine::api::{Api, Pass};
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::problem::{Problem, ProblemKind};
@@ -54,10 +54,17 @@ pub async fn run(
     let _ = input.write_all((order + "\n").as_bytes()).await;
 
     let (mut item, mut stored, mut failure) = (None, None, None);
+    let mut is_judging = false;
     let ending = loop {
         match tokio::time::timeout(stall, lines.next_segment()).await {
             Ok(Ok(Some(line))) => match serde_json::from_slice(&line) {
-                Ok(Message::Progress(progress)) => on_progress(progress),
+                Ok(Message::Progress(progress)) => {
+                    is_judging = matches!(
+                        progress,
+                        Progress::AwaitingJudge | Progress::Exam { .. } | Progress::Asking { .. }
+                    );
+                    on_progress(progress);
+                }
                 Ok(Message::Item(hash)) => item = hash,
                 Ok(Message::Stored(pass)) => stored = Some(pass),
                 Ok(Message::Failed(cause)) => failure = Some(cause),
@@ -78,6 +85,15 @@ pub async fn run(
         api.set_memo(CRASHES_MEMO, &crashes)?;
     }
     match (stored, failure, ending) {
+        (Some(mut pass), failure, ending) if is_judging && (failure.is_some() || ending.is_some()) => {
+            let cause = anyhow!(
+                failure
+                    .unwrap_or_else(|| format!("the worker {} while asking it", ending.unwrap_or_default()))
+            );
+            api.judge_failed(&api.config()?.judge, &cause)?;
+            pass.problems.push(Problem::new(ProblemKind::Model, "judge", cause));
+            Ok(pass)
+        }
         (Some(mut pass), _, Some(ending)) => {
             let message = format!(
                 "the worker {ending} after the findings were stored, so they keep their plain wording"

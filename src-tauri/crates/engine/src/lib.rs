@@ -13,6 +13,7 @@ pub mod schedule;
 mod apply;
 mod choice;
 mod diff;
+mod exam;
 mod history;
 mod identity;
 mod inbox;
@@ -26,6 +27,6 @@ mod store;
 mod views;
 
 pub use helix_bg_core::{
-    cache, config, dirs, file, finding, hash, lock, model, note, problem, progress, question,
+    answerer, cache, config, dirs, file, finding, hash, lock, model, note, problem, progress, question,
 };
 pub use released::*;

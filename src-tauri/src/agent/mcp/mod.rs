@@ -4,6 +4,7 @@ mod findings;
 mod input;
 mod memory;
 mod proposal;
+mod review;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -12,9 +13,12 @@ use helix_bg_engine::api::Scope;
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{Implementation, MetaObject, ServerCapabilities, ServerConfig};
+use rmcp::model::{Implementation, MetaObject, PromptMessage, Role, ServerCapabilities, ServerConfig};
 use rmcp::service::ServerInitializeError;
-use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
+use rmcp::{
+    ServerHandler, ServiceExt, prompt, prompt_handler, prompt_router, schemars, tool, tool_handler,
+    tool_router,
+};
 use serde::Deserialize;
 
 pub use findings::is_in_project;
@@ -150,12 +154,35 @@ impl Server {
             None => proposal::propose(memory, &args.text, given(&args.project), given(&args.topic)),
         })
     }
+
+    /// When the user asks you to review their memory: get questions about their notes that take reading to settle,
+    /// such as whether a newer note overrules an older one.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn get_questions(&self, Parameters(args): Parameters<review::QuestionsArgs>) -> Reply {
+        self.with_memory(|memory| review::questions(&memory.api, &args))
+    }
+
+    /// Give your answers to those questions. They may become findings in the user's inbox, and change no note.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn answer_questions(&self, Parameters(args): Parameters<review::AnswersArgs>) -> Reply {
+        self.with_memory(|memory| review::answer(&memory.api, args))
+    }
 }
 
+#[prompt_router]
+impl Server {
+    /// Review my memory: judge which notes are overruled, repeated or at odds across projects.
+    #[prompt(name = "review-my-memory")]
+    async fn review_my_memory(&self) -> Vec<PromptMessage> {
+        vec![PromptMessage::new_text(Role::User, review::PROMPT)]
+    }
+}
+
+#[prompt_handler]
 #[tool_handler]
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("helix-bg", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }

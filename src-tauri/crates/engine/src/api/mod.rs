@@ -6,6 +6,7 @@ mod findings;
 #[cfg(test)]
 mod format_tests;
 mod history;
+mod judge;
 mod notes;
 mod questions;
 mod recall;
@@ -18,6 +19,7 @@ pub use helix_bg_sources::markdown::{Load, LoadedFile};
 pub use self::discovery::{git_problem, skipped};
 pub use crate::library::Library;
 pub use crate::views::*;
+pub use judge::{Batch, ExamResult, JudgeReport, TaskScore, Terms, Usage, peek_at_judge};
 pub use questions::{Answered, Queue};
 pub use recall::Search;
 

@@ -36,6 +36,10 @@ impl Api {
         Ok(Queue { questions, open, answered: self.store.answer_count()? })
     }
 
+    pub fn answer_count(&self) -> Result<u32> {
+        self.store.answer_count()
+    }
+
     /// The outer error is a fault of the state, and the inner one a fault of the answer.
     pub fn answer(&self, answer: Answer, by: &JudgedBy) -> Result<Result<(), Refusal>> {
         self.store.transaction(|| self.keep(answer, by))

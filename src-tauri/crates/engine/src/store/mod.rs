@@ -57,9 +57,13 @@ impl Store {
 
     /// Checks every page of an existing file, and changes nothing.
     pub fn inspect(path: &Path) -> Result<()> {
+        Self::as_it_is(path)?.check_pages()
+    }
+
+    /// Opens an existing file without migrating it.
+    pub fn as_it_is(path: &Path) -> Result<Self> {
         let store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        store.version()?;
-        store.check_pages()
+        store.version().map(|_| store)
     }
 
     pub fn check_pages(&self) -> Result<()> {

@@ -164,7 +164,7 @@ fn wanted(dirs: &Dirs, generative: bool, verifier: &Verifier) -> Vec<Wanted> {
 fn missing(model: &'static Model, dirs: &Dirs, verifier: &Verifier) -> impl Iterator<Item = Wanted> {
     model.files().filter_map(move |file| {
         let target = model.folder(&dirs.models).join(file.name());
-        verifier.check(&target, file).is_err().then(|| Wanted { source: Source::Hub(model, file), target })
+        verifier.check(&target, file).is_err().then_some(Wanted { source: Source::Hub(model, file), target })
     })
 }
 
