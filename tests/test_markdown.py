@@ -241,3 +241,22 @@ def test_export_holds_every_note_link_and_insight_and_no_secret(bg):
     bg.run("export", vault, *sources)
     assert {name for name in contents(vault) if Path(name).suffix == ".md"} == pages.keys()
     assert "holds notes" in bg.refused("export", folder / "vault", *sources)
+
+
+def test_two_mends_within_one_note_need_no_scan_between_them(bg):
+    repo = bg.home / "kiln"
+    code = {"a.rs": "pub fn vent_all() {}\n", "b.rs": "pub fn warm_shelf() {}\n", "c.rs": "fn main() {}\n"}
+    commit(repo, "2026-01-05T08:00", code)
+    commit(repo, "2026-03-05T08:00", {"a.rs": None})
+    commit(repo, "2026-03-06T08:00", {"b.rs": None})
+    kept = "---\nmodified: 2026-02-01\n---\n# Style\n\n- Indent with tabs.\n"
+    text = kept + "- Call `vent_all()` at night.\n- Call `warm_shelf()` at dawn.\n"
+    folder = write(bg.home / "notes", {"style.md": text})
+    first, second = (finding["id"] for finding in bg.find("decay", "--notes", folder, "--repo", repo))
+    bg.run("approve", first)
+    bg.run("approve", second)
+    assert (folder / "style.md").read_text() == kept
+    assert "undo that first" in bg.refused("undo", first)
+    bg.run("undo", second)
+    bg.run("undo", first)
+    assert (folder / "style.md").read_text() == text

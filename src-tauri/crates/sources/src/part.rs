@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use helix_bg_core::dirs::Dirs;
+use helix_bg_core::finding::Mark;
 use helix_bg_core::source::Source;
 use serde::{Deserialize, Serialize};
 
@@ -60,10 +61,19 @@ impl Writer {
         }
     }
 
-    pub fn plan_undo(&mut self, done: &Plan) -> Result<Plan> {
+    /// As [`Self::plan`], for notes that `earlier` writes have changed elsewhere than in the words of `marks`.
+    pub fn plan_after(&mut self, request: &Request, earlier: &[&Plan], marks: &[Mark]) -> Result<Plan> {
+        let Self::Markdown(writer) = self else { return self.plan(request) };
+        writer.plan_after(request, &of_markdown(earlier), marks).map(Plan::Markdown)
+    }
+
+    /// `later` are the writes since that still stand.
+    pub fn plan_undo(&mut self, done: &Plan, later: &[&Plan]) -> Result<Plan> {
         match (self, done) {
             (Self::Helix(writer), Plan::Helix(done)) => writer.plan_undo(done).map(Plan::Helix),
-            (Self::Markdown(writer), Plan::Markdown(done)) => writer.plan_undo(done).map(Plan::Markdown),
+            (Self::Markdown(writer), Plan::Markdown(done)) => {
+                writer.plan_undo_under(done, &of_markdown(later)).map(Plan::Markdown)
+            }
             _ => bail!(MISMATCH),
         }
     }
@@ -83,4 +93,8 @@ impl Writer {
             _ => bail!(MISMATCH),
         }
     }
+}
+
+fn of_markdown<'a>(plans: &[&'a Plan]) -> Vec<&'a markdown::Plan> {
+    plans.iter().filter_map(|plan| if let Plan::Markdown(plan) = plan { Some(plan) } else { None }).collect()
 }

@@ -159,7 +159,7 @@ impl Api {
         if shown.status == Status::Approved {
             let approval =
                 self.store.last_approval(&shown.id)?.context("the approval is missing from the history")?;
-            return self.carry_out(&shown.id, &Intent::Undo { done: &approval.parts }, write);
+            return self.carry_out(&shown.id, &Intent::Undo { done: &approval }, write);
         }
         if write {
             self.store.update_finding(id, |finding| {

@@ -3,7 +3,7 @@
 mod preview;
 mod recover;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use helix_bg_sources::format;
-use helix_bg_sources::part::{Part, Writer};
+use helix_bg_sources::part::{Part, Plan, Writer};
 use jiff::Timestamp;
 pub use preview::preview;
 pub use recover::{notice_lost_writes, settle};
@@ -20,9 +20,9 @@ use helix_bg_core::dirs::Dirs;
 use helix_bg_core::finding::{Action, Draft};
 use helix_bg_core::lock;
 use helix_bg_core::source::Source;
-use helix_bg_sources::write::{Raced, Request};
+use helix_bg_sources::write::{Changed, Raced, Request};
 
-use crate::store::Store;
+use crate::store::{Operation, State, Store};
 
 /// How often a write is planned again after a compaction has swallowed it.
 const ATTEMPTS: usize = 8;
@@ -30,7 +30,7 @@ const ATTEMPTS: usize = 8;
 /// What is to be written.
 pub enum Intent<'a> {
     Approve { draft: &'a Draft, action: &'a Action, confidence: f32 },
-    Undo { done: &'a [Part] },
+    Undo { done: &'a Operation },
 }
 
 pub struct Apply<'a> {
@@ -103,7 +103,16 @@ impl Apply<'_> {
                         continue;
                     }
                     let mut writer = Writer::open(source, self.dirs, writing && edited)?;
-                    let plan = writer.plan(&request)?;
+                    let plan = match writer.plan(&request) {
+                        // The journal is dear to read, and seldom needed.
+                        Err(error) if error.is::<Changed>() => {
+                            let history = self.store.history()?;
+                            let parts = history.iter().flat_map(|operation| &operation.parts);
+                            let earlier: Vec<_> = parts.map(|part| &part.plan).collect();
+                            writer.plan_after(&request, &earlier, &draft.marks)?
+                        }
+                        planned => planned?,
+                    };
                     if edited {
                         writers.push(writer);
                         parts.push(Part { source: source.clone(), plan });
@@ -111,10 +120,15 @@ impl Apply<'_> {
                 }
             }
             Intent::Undo { done } => {
-                for part in *done {
+                let history = self.store.history()?;
+                let later = standing_since(done, &history);
+                for part in &done.parts {
                     self.check_writable(&part.source.path)?;
                     let mut writer = Writer::open(&part.source, self.dirs, writing)?;
-                    parts.push(Part { source: part.source.clone(), plan: writer.plan_undo(&part.plan)? });
+                    parts.push(Part {
+                        source: part.source.clone(),
+                        plan: writer.plan_undo(&part.plan, &later)?,
+                    });
                     writers.push(writer);
                 }
             }
@@ -134,6 +148,14 @@ impl Apply<'_> {
         }
         Ok(())
     }
+}
+
+/// The plans of the approvals after `done` that have not been undone. `history` is newest first.
+fn standing_since<'a>(done: &Operation, history: &'a [Operation]) -> Vec<&'a Plan> {
+    let mut findings = HashSet::new();
+    let later = history.iter().filter(|it| it.id > done.id && it.state == State::Done);
+    let standing = later.filter(|it| findings.insert(&it.finding) && !it.is_undo);
+    standing.flat_map(|operation| &operation.parts).map(|part| &part.plan).collect()
 }
 
 fn requests<'a>(

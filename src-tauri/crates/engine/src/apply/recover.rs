@@ -48,7 +48,7 @@ pub(super) fn settle_one(store: &Store, dirs: &Dirs, operation: &Operation) -> R
         return store.close_operation(operation, false).map(|()| true);
     }
     for (mut writer, plan) in landed {
-        let opposite = writer.plan_undo(plan)?;
+        let opposite = writer.plan_undo(plan, &[])?;
         writer.write(&opposite)?;
     }
     store.drop_operation(operation).map(|()| false)

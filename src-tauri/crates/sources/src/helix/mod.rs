@@ -2,6 +2,8 @@
 
 mod body;
 mod file;
+#[cfg(test)]
+mod fuzz_tests;
 pub mod log;
 mod plan;
 mod projects;

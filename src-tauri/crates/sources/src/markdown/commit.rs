@@ -78,7 +78,7 @@ fn roll_back(patches: &[Patch]) -> Result<()> {
             // A copy that the agent has written to since is worth more than tidiness.
             Some(copy) if patch.after.as_ref().is_some_and(|after| !after.is(&copy)) => None,
             Some(copy) => Patch::between(Some((patch.path(), &copy)), None),
-            None => patch.undo()?,
+            None => patch.undo(false)?,
         };
         put(undo.as_slice(), &mut 0)?;
     }

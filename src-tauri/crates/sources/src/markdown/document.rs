@@ -1,5 +1,6 @@
 //! One file, cut into notes that know where their bytes are.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
@@ -38,6 +39,8 @@ pub struct Document {
     line_starts: Vec<usize>,
     /// From the front matter.
     tags: Vec<String>,
+    /// The hash of the front matter, if there is any.
+    front_version: Option<Rc<str>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +57,7 @@ pub struct Piece {
     pub cites: Vec<(Range<usize>, String)>,
     /// Where `text` starts in the body. `None` if it is a plain range of the file.
     start: Option<usize>,
+    front_version: Option<Rc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,10 +72,22 @@ pub enum Grain {
 }
 
 impl Piece {
-    /// Covers the grain, so that a note that has gained a paragraph is not found again as its first one.
+    /// Front matter is part of a note: it holds facts, and says where the note applies.
     pub fn version(&self) -> String {
+        let own = self.version_of_text();
+        self.front_version.as_deref().map(|front| hash::hex([&*own, front])).unwrap_or(own)
+    }
+
+    /// Covers the grain, so that a note that has gained a paragraph is not found again as its first one.
+    pub fn version_of_text(&self) -> String {
         let cites = self.cites.iter().map(|(_, cite)| cite.as_str());
         hash::hex([["f", "s", "p", "b", "l"][self.grain as usize], &self.text].into_iter().chain(cites))
+    }
+
+    /// The headings above it that are below its topic's, such as "On Windows".
+    pub fn subheadings(&self) -> &[String] {
+        let subject = self.headings.iter().position(|it| Some(it.as_str()) == self.subject.as_deref());
+        subject.map_or(&[], |at| &self.headings[at + 1..])
     }
 }
 
@@ -94,6 +110,7 @@ impl Document {
             index_lines: index::lines(&text, &links, index::is_memory_index(path)),
             line_starts: marks::lines(&text, 0..text.len()).map(|(line, _)| line.start).collect(),
             tags: front.list("tags").map(|tag| tag.trim_start_matches('#').to_lowercase()).collect(),
+            front_version: (front.end > 0).then(|| hash::hex([text[..front.end].trim()]).into()),
             is_index: false,
             pieces: Vec::new(),
             insights: Vec::new(),
@@ -164,6 +181,31 @@ impl Document {
     pub fn headings(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
         let headings = self.sections.iter().filter_map(|section| section.heading.clone());
         headings.map(|(range, level)| (self.whole_lines(self.in_text(range)), level))
+    }
+
+    /// What links may name after a `#`.
+    pub fn anchors(&self) -> HashSet<String> {
+        self.sections
+            .iter()
+            .filter_map(|section| section.headings.last())
+            .map(|it| links::anchor(it))
+            .collect()
+    }
+
+    /// All that is under the heading of a piece's topic, and that heading's level.
+    pub fn topic_of(&self, piece: &Piece) -> Option<(Range<usize>, usize)> {
+        let depth = piece.subject.as_ref().map(|_| piece.headings.len() - piece.subheadings().len())?;
+        let tops = self.headings().zip(&self.sections[1..]).filter(|(_, it)| it.headings.len() <= depth);
+        let (above, below): (Vec<_>, Vec<_>) =
+            tops.map(|it| it.0).partition(|it| it.0.start < piece.range.start);
+        let (heading, level) = above.last()?;
+        Some((heading.end..below.first().map_or(self.text.len(), |next| next.0.start), *level))
+    }
+
+    /// What stands before the first heading that names a topic.
+    pub fn opening(&self) -> Range<usize> {
+        let first = self.headings().zip(&self.sections[1..]).find(|(_, section)| section.subject.is_some());
+        self.front.end..first.map_or(self.text.len(), |((heading, _), _)| heading.start)
     }
 
     /// The piece or entry that a link belongs to. A list of related notes belongs to what is above it.
@@ -247,6 +289,7 @@ impl Document {
             tags: self.tags.clone(),
             cites: Vec::new(),
             start: Some(in_body.start),
+            front_version: self.front_version.clone(),
         };
         let marks = &self.marks[self.marks.partition_point(|(at, _)| *at < reach.start)..];
         let own = marks.iter().take_while(|(at, _)| *at < reach.end).map(|(_, mark)| mark);

@@ -1,9 +1,11 @@
 //! The lines that are about a note and not part of it: helix-bg's own, and helix's metadata.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use pulldown_cmark::{Event, Parser, Tag};
 use regex::Regex;
 
 /// Ends a line of tags or links that helix-bg put below a note.
@@ -32,15 +34,25 @@ pub struct Meaning {
 }
 
 pub fn find(text: &str, from: usize) -> Vec<Mark> {
-    let (mut marks, mut in_code) = (Vec::<Mark>::new(), false);
+    let mut marks = Vec::<Mark>::new();
+    let code = LazyCell::new(|| {
+        let events = Parser::new(&text[from..]).into_offset_iter();
+        let blocks = events.filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))));
+        blocks.map(|(_, range)| from + range.start..from + range.end).collect::<Vec<_>>()
+    });
+    let is_example = |line: &Range<usize>| {
+        code.get(code.partition_point(|block| block.end <= line.start)).is_some_and(|it| it.start < line.end)
+    };
     // The line that began an entry, and how many marks came before it.
     let mut open: Option<(Range<usize>, usize)> = None;
     for (range, line) in lines(text, from..text.len()) {
         let content = line.trim();
+        if !may_be_one(line) || is_example(&range) {
+            continue;
+        }
         let floor = marks.last().map_or(from, |mark| mark.range.end);
         let with_gap =
             range.start - usize::from(range.start > floor && text[..range.start].ends_with("\n\n"));
-        in_code ^= content.starts_with("```");
         if content == BEGIN {
             open = Some((with_gap..range.end, marks.len()));
         } else if let Some((begin, earlier)) = open.take_if(|_| content.ends_with(END)) {
@@ -53,7 +65,7 @@ pub fn find(text: &str, from: usize) -> Vec<Mark> {
             let tags = content.strip_prefix(TAGS).map(tags).unwrap_or_default();
             let meaning = Meaning { tags, ..Meaning::default() };
             marks.push(Mark { range: with_gap..range.end, leads: false, meaning });
-        } else if let Some((key, value)) = helix_line(content).filter(|_| !in_code) {
+        } else if let Some((key, value)) = helix_line(content) {
             let start = range.start + line.rfind(value).unwrap_or(0);
             let cite = (key == "[source:" && !value.is_empty()).then_some(start..start + value.len());
             let tags = if key == "[tags:" { tags(value) } else { Vec::new() };
@@ -111,7 +123,11 @@ pub fn disarm(text: &str) -> String {
 
 /// How many lines are, or could pair up to be, a mark.
 pub fn count(text: &str) -> usize {
-    text.lines().filter(|line| line.contains("<!-- helix-bg") || helix_line(line.trim()).is_some()).count()
+    text.lines().filter(|line| may_be_one(line)).count()
+}
+
+fn may_be_one(line: &str) -> bool {
+    line.contains("<!-- helix-bg") || helix_line(line.trim()).is_some()
 }
 
 fn helix_line(line: &str) -> Option<(&'static str, &str)> {

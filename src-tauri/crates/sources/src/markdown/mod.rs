@@ -1,5 +1,6 @@
 //! Markdown memory: Claude Code's memory folders, instruction files and plain folders.
 
+mod broken;
 mod commit;
 mod dates;
 mod dead_links;
@@ -15,10 +16,12 @@ mod marks;
 mod patch;
 mod purpose;
 mod read;
+mod revised;
 mod secrets;
 mod shelf;
 mod split;
 mod stranded;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod writer;

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::source::{MOST_NOTES, Source, files};
@@ -14,6 +14,7 @@ use helix_bg_core::{encoding, phrase};
 use super::document::Document;
 use super::home::{Convention, Home, Homes};
 use super::links::{self, Link, Style};
+use super::structure;
 
 /// How far Claude Code follows imports.
 const MOST_HOPS: usize = 4;
@@ -47,15 +48,25 @@ pub struct File {
     pub guess: Option<&'static str>,
 }
 
+/// What a write makes of one file. `None` is no file.
+pub struct Outcome {
+    pub from: Option<PathBuf>,
+    pub to: Option<(PathBuf, Document)>,
+}
+
 impl Shelf {
+    /// A source with no files.
+    pub fn empty(top: Rc<Home>) -> Self {
+        let (files, unread, problems, by_path, by_name) = Default::default();
+        Self { files, top, unread, problems, by_path, by_name }
+    }
+
     /// Leaves out the files in `seen`, and adds the others to it.
     pub fn load(source: &Source, seen: &mut HashSet<PathBuf>, dirs: &Dirs) -> Result<Self> {
         let listing = files::list(source)?;
         let mut homes = Homes::new(source, dirs);
         let (unread, problems) = listing.failures.into_iter().unzip();
-        let (by_path, by_name) = Default::default();
-        let mut shelf =
-            Self { files: Vec::new(), top: homes.top.clone(), unread, problems, by_path, by_name };
+        let mut shelf = Self { unread, problems, ..Self::empty(homes.top.clone()) };
         let mut by_inode: HashMap<(u64, u64), usize> = HashMap::new();
 
         // Whether a file is rules decides how it is cut, so the rules and their imports come first.
@@ -110,28 +121,79 @@ impl Shelf {
         Ok(shelf)
     }
 
+    /// The shelf as a write would leave it, for following links.
+    pub fn after(self, outcomes: Vec<Outcome>) -> Self {
+        let mut after = Self::empty(self.top.clone());
+        let mut changed: HashMap<usize, Option<(PathBuf, Document)>> = HashMap::new();
+        for Outcome { from, to } in outcomes {
+            match (from.and_then(|path| self.at(&path)), to) {
+                (Some(known), to) => drop(changed.insert(known, to)),
+                (None, Some((path, document))) => {
+                    let homes = self.files.iter().map(|it| &it.home).filter(|it| path.starts_with(&it.base));
+                    let home = homes.max_by_key(|it| it.base.as_os_str().len()).unwrap_or(&self.top).clone();
+                    let (found, is_rules) = (path.clone(), files::is_instructions(&path));
+                    let (is_pinned, digest, guess) = Default::default();
+                    let file = File {
+                        path: path.clone(),
+                        found,
+                        home,
+                        document,
+                        is_rules,
+                        is_pinned,
+                        digest,
+                        guess,
+                    };
+                    after.add(file, path);
+                }
+                (None, None) => {}
+            }
+        }
+        let mut staying = HashMap::new();
+        for (i, file) in self.files.into_iter().enumerate() {
+            match changed.remove(&i) {
+                Some(None) => {}
+                Some(Some((path, document))) if path != file.path => {
+                    after.add(File { path: path.clone(), found: path.clone(), document, ..file }, path);
+                }
+                edited => {
+                    staying.insert(i, after.files.len());
+                    let (alias, document) =
+                        (file.found.clone(), edited.flatten().map_or(file.document, |it| it.1));
+                    after.add(File { document, ..file }, alias);
+                }
+            }
+        }
+        after
+            .by_path
+            .extend(self.by_path.into_iter().filter_map(|(path, i)| Some((path, *staying.get(&i)?))));
+        after
+    }
+
     pub fn at(&self, path: &Path) -> Option<usize> {
         self.by_path.get(path).or_else(|| self.by_path.get(&composed(path))).copied()
     }
 
     /// The file that a link in `from` leads to. As in Obsidian, a name alone will do for a moved file.
     pub fn resolve(&self, from: &File, link: &Link) -> Option<usize> {
+        self.resolve_by_path(from, link).or_else(|| {
+            let namesakes = self.by_name.get(&key(&file_name(link))).filter(|_| link.names_a_note())?;
+            let mut near = namesakes.iter().filter(|&&other| Rc::ptr_eq(&self.files[other].home, &from.home));
+            let first = near.next().filter(|_| link.style != Style::Import)?;
+            near.next().is_none().then_some(*first)
+        })
+    }
+
+    /// The file at a link's path, taken from the file that it is in or else from the top of the notes.
+    pub fn resolve_by_path(&self, from: &File, link: &Link) -> Option<usize> {
         if link.path.is_empty() {
             return self.at(&from.path);
-        } else if !link.names_a_note() {
+        } else if !link.names_a_note() && !link.omits_the_extension() {
             return None;
         }
-        let named = Path::new(&link.path);
-        let name =
-            if files::is_markdown(named) { named.to_owned() } else { format!("{}.md", link.path).into() };
+        let name = file_name(link);
         let exact =
             [from.found.with_file_name(&name), from.home.base.join(name.strip_prefix("/").unwrap_or(&name))];
-        exact.iter().find_map(|path| self.at(&links::normalised(path))).or_else(|| {
-            let namesakes = self.by_name.get(&key(&name))?.iter().copied();
-            let mut near = namesakes.filter(|&other| Rc::ptr_eq(&self.files[other].home, &from.home));
-            let first = near.next().filter(|_| link.style != Style::Import)?;
-            near.next().is_none().then_some(first)
-        })
+        exact.iter().find_map(|path| self.at(&links::normalised(path)))
     }
 
     fn add(&mut self, file: File, alias: PathBuf) {
@@ -147,6 +209,10 @@ impl Shelf {
 }
 
 impl File {
+    pub fn ensure_editable(&self) -> Result<()> {
+        ensure_editable(&self.path, &self.document.text, self.guess)
+    }
+
     /// Only Claude Code expands `@path`.
     pub fn imports(&self) -> impl Iterator<Item = &Link> {
         let is_for_others = self.found.extension().is_some_and(|extension| extension == "mdc")
@@ -167,6 +233,25 @@ impl File {
     }
 }
 
+pub fn ensure_editable(path: &Path, text: &str, guess: Option<&str>) -> Result<()> {
+    if let Some(encoding) = guess {
+        bail!(
+            "{}: that it is {encoding} is a guess, so nothing was written. Save it as UTF-8.",
+            path.display()
+        );
+    }
+    ensure_merged(path, text)
+}
+
+pub fn ensure_merged(path: &Path, text: &str) -> Result<()> {
+    ensure!(
+        !structure::has_conflict(text),
+        "{}: has conflict markers, so nothing was written. Finish the merge first.",
+        path.display()
+    );
+    Ok(())
+}
+
 fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String, Option<&'static str>)> {
     ensure!(path.to_str().and(found.to_str()).is_some(), "has a name that is not UTF-8: rename it");
     let bytes = files::bytes(path)?;
@@ -179,6 +264,11 @@ fn parse(path: &Path, found: &Path, is_rules: bool) -> Result<(Document, String,
         "holds more than the limit of {MOST_NOTES_IN_A_FILE} notes: split it"
     );
     Ok((document, helix_bg_core::hash::hex([bytes]), guess))
+}
+
+fn file_name(link: &Link) -> PathBuf {
+    if files::is_markdown(link.path.as_ref()) { link.path.clone() } else { format!("{}.md", link.path) }
+        .into()
 }
 
 fn composed(path: &Path) -> PathBuf {

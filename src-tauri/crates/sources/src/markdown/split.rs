@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use helix_bg_core::secrets;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 /// A list that a line introduces is one thought, and so are numbered steps, until they are this long.
@@ -36,6 +37,9 @@ pub fn sections(text: &str, is_index_line: impl Fn(&Range<usize>) -> bool) -> Ve
     let mut path: Vec<(usize, String)> = Vec::new();
     let (mut sections, mut section) = (Vec::new(), Section::default());
     let mut after_rule = false;
+    // A private key may hold a blank line, and is recognised only whole.
+    let secrets = if text.contains("-----BEGIN") { secrets::find(text) } else { Vec::new() };
+    let is_in_a_key = |at: usize| secrets.iter().any(|it| it.range.start < at && at < it.range.end);
     for Element { kind, range, items } in elements {
         let previous = section.blocks.last().filter(|block| !block.is_bullet && !after_rule);
         let is_introduced =
@@ -69,6 +73,7 @@ pub fn sections(text: &str, is_index_line: impl Fn(&Range<usize>) -> bool) -> Ve
             Kind::Paragraph => is_introduced || (may_join && continues(&text[range.clone()])),
             Kind::Illustration => may_join,
         };
+        let joins = joins || is_in_a_key(range.start);
         match section.blocks.last_mut().filter(|_| joins) {
             Some(block) => block.range.end = range.end,
             None => section.blocks.push(Block { range, is_bullet: false }),

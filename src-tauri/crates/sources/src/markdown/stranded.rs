@@ -17,7 +17,8 @@ use helix_bg_core::source::{Source, files};
 use super::front_matter::FrontMatter;
 use super::index;
 use super::patch::Patch;
-use super::shelf::Shelf;
+use super::shelf::{self, Shelf};
+use super::structure;
 use super::writer::Plan;
 use crate::discovery::{self, Survey};
 
@@ -105,7 +106,8 @@ pub fn carry(source: &Source, shelf: &Shelf, to: &Path) -> Result<Plan> {
         let path = path.canonicalize()?;
         let there = read(&path)?;
         if there != bytes {
-            let joined = joined(&there, &file.document.text, file.is_memory_index());
+            file.ensure_editable()?;
+            let joined = joined(&path, &there, &file.document.text, file.is_memory_index())?;
             if !file.is_memory_index() {
                 warnings
                     .push(format!("{} is there already, so the older text is put after it.", path.display()));
@@ -120,17 +122,21 @@ pub fn carry(source: &Source, shelf: &Shelf, to: &Path) -> Result<Plan> {
     let above = patches.iter().flat_map(|patch| patch.path().ancestors().skip(1));
     let made: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
     let folders = made.into_iter().rev().map(Path::to_owned).collect();
-    Ok(Plan { files: patches, folders, warnings })
+    Ok(Plan { files: patches, folders, warnings, ..Plan::default() })
 }
 
 /// `more` after `bytes`, without its front matter. An index gains only the lines that it lacks.
-fn joined(bytes: &[u8], more: &str, is_index: bool) -> Vec<u8> {
-    let encoding = Encoding::of(bytes);
-    let text = encoding.decode(bytes);
+fn joined(path: &Path, bytes: &[u8], more: &str, is_index: bool) -> Result<Vec<u8>> {
+    let encoding::Decoded { text, guess } = encoding::read(bytes);
+    shelf::ensure_editable(path, &text, guess)?;
     let own: BTreeSet<&str> = text.lines().filter(|line| is_index && !line.trim().is_empty()).collect();
     let lines: Vec<&str> =
         more[FrontMatter::parse(more).end..].lines().filter(|line| !own.contains(line)).collect();
-    let gap = "\n".repeat(usize::from(!text.ends_with('\n')) + usize::from(!is_index));
+    let joins_a_list =
+        is_index && lines.iter().find(|it| !it.is_empty()).is_none_or(|it| index::after_bullet(it).is_some());
+    let gap = "\n".repeat(usize::from(!text.ends_with('\n')) + usize::from(!joins_a_list));
     let added = format!("{gap}{}\n", lines.join("\n").trim_matches('\n'));
-    encoding.splice(bytes, &[Splice::new(text.len()..text.len(), added)])
+    let splices = [Splice::new(text.len()..text.len(), added)];
+    structure::check(&text, &splices, &[]).with_context(|| path.display().to_string())?;
+    Ok(Encoding::of(bytes).splice(bytes, &splices))
 }

@@ -4,14 +4,19 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::source::Source;
+use helix_bg_core::encoding;
+use helix_bg_core::finding::{Edit, Mark};
+use helix_bg_core::source::{Source, files};
 use serde::{Deserialize, Serialize};
 
+use super::document::Document;
+use super::home::Homes;
 use super::patch::Patch;
-use super::shelf::Shelf;
-use super::{commit, edit};
+use super::revised::{self, Revised};
+use super::shelf::{Outcome, Shelf};
+use super::{broken, commit, edit};
 use crate::write::{self, Change, Request};
 
 pub struct Writer {
@@ -23,16 +28,86 @@ pub struct Writer {
 pub struct Plan {
     /// In the order of writing: a note reaches its new place before it leaves the old one.
     pub(super) files: Vec<Patch>,
-    /// Folders that files move into or out of, innermost first. They go when they are left empty.
+    /// Folders that files enter or leave, innermost first. They go when they are left empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) folders: Vec<PathBuf>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) revised: Vec<Revised>,
 }
 
 impl Writer {
     pub fn open(source: &Arc<Source>, dirs: &Dirs) -> Result<Self> {
         Ok(Self { source: source.clone(), dirs: dirs.clone() })
+    }
+
+    /// Plans on notes that `earlier` writes have changed since they were read. `marks` are the words that the
+    /// request rests on.
+    pub(crate) fn plan_after(&self, request: &Request, earlier: &[&Plan], marks: &[Mark]) -> Result<Plan> {
+        let shelf = if self.is_begun_by(request) {
+            Shelf::empty(Homes::new(&self.source, &self.dirs).top)
+        } else {
+            self.shelf()?
+        };
+        let revised: Vec<&Revised> = earlier.iter().flat_map(|plan| &plan.revised).collect();
+        let plan = edit::plan(&self.source, &shelf, request, &edit::Since { revised: &revised, marks })?;
+        self.reviewed(plan, shelf)
+    }
+
+    /// Plans an undo that leaves the `later` writes, which still stand, as undoable as they are.
+    pub(crate) fn plan_undo_under(&self, done: &Plan, later: &[&Plan]) -> Result<Plan> {
+        let shelf = self.shelf()?;
+        let mut plan = Plan { folders: done.folders.clone(), ..Plan::default() };
+        for patch in done.files.iter().rev() {
+            let mut states = later.iter().flat_map(|plan| &plan.files).filter_map(|it| it.before.as_ref());
+            let is_built_on = states.any(|state| state.path == patch.path());
+            let advice =
+                || format!("a later approval changed {} too, so undo that first", patch.path().display());
+            plan.files.extend(match patch.undo(is_built_on) {
+                Err(error) if is_built_on => return Err(error.context(advice())),
+                undo => undo?,
+            });
+        }
+        self.reviewed(plan, shelf)
+    }
+
+    fn shelf(&self) -> Result<Shelf> {
+        let path = &self.source.path;
+        ensure!(path.exists(), "{}: is not there now, so nothing was written", path.display());
+        Shelf::load(&self.source, &mut HashSet::new(), &self.dirs)
+    }
+
+    /// Whether the source is one instruction file, and this is to be its first entry.
+    fn is_begun_by(&self, request: &Request) -> bool {
+        let path = &self.source.path;
+        let is_entry =
+            |edit: &&Edit| matches!(edit, Edit::Add { entry } if entry.file.as_ref() == Some(path));
+        path.symlink_metadata().is_err()
+            && files::is_instructions(path)
+            && path.parent().is_some_and(|folder| folder.is_dir())
+            && request.edits.iter().all(is_entry)
+    }
+
+    /// Reads the files as they would be, for what becomes of their notes and links.
+    fn reviewed(&self, mut plan: Plan, shelf: Shelf) -> Result<Plan> {
+        let mut outcomes = Vec::new();
+        for patch in &plan.files {
+            let from = patch.before.as_ref().map(|before| before.path.clone());
+            let file = from.as_ref().and_then(|path| shelf.at(path)).map(|i| &shelf.files[i]);
+            let text = encoding::decode(&patch.result()?);
+            let to = patch.after.as_ref().map(|after| {
+                (after.path.clone(), Document::parse(&after.path, text, file.is_some_and(|it| it.is_rules)))
+            });
+            if let Some((file, (path, document))) = file.zip(to.as_ref()) {
+                plan.revised.extend(revised::between((&file.path, &file.document), (path, document)));
+            }
+            outcomes.push(Outcome { from, to });
+        }
+        if !outcomes.is_empty() {
+            plan.warnings.extend(broken::warnings(shelf, outcomes, &self.dirs));
+        }
+        Ok(plan)
     }
 }
 
@@ -40,16 +115,11 @@ impl write::Writer for Writer {
     type Plan = Plan;
 
     fn plan(&mut self, request: &Request) -> Result<Plan> {
-        let shelf = Shelf::load(&self.source, &mut HashSet::new(), &self.dirs)?;
-        edit::plan(&self.source, &shelf, request)
+        self.plan_after(request, &[], &[])
     }
 
     fn plan_undo(&mut self, done: &Plan) -> Result<Plan> {
-        let mut plan = Plan { folders: done.folders.clone(), ..Plan::default() };
-        for patch in done.files.iter().rev() {
-            plan.files.extend(patch.undo()?);
-        }
-        Ok(plan)
+        self.plan_undo_under(done, &[])
     }
 
     fn write(&mut self, plan: &Plan) -> Result<()> {

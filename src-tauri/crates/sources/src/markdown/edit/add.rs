@@ -7,9 +7,10 @@ use helix_bg_core::finding::Entry;
 use helix_bg_core::phrase;
 use helix_bg_core::source::files;
 
-use super::Desk;
 use super::relocate::folder;
-use super::revise::harmless;
+use super::revise::{harmless, is_paragraph};
+use super::{Desk, arrival};
+use crate::markdown::document::Piece;
 use crate::markdown::home::{self, Convention, Home};
 use crate::markdown::shelf::File;
 use crate::markdown::{index, links, marks, read};
@@ -46,13 +47,40 @@ impl<'a> Desk<'a> {
             (self.begin_file(home, &folder, stem.as_deref().unwrap_or("insight"), &title, &summary), false)
         };
 
+        let known = self.shelf.at(&path);
+        if is_rules || known.is_some_and(|file| self.shelf.files[file].is_memory_index()) {
+            self.add_rule(&path, entry);
+            return Ok(());
+        }
         let mut metadata = Vec::from_iter((!entry.tags.is_empty()).then(|| marks::tag_line(&entry.tags)));
         let links: Vec<String> = linked.iter().map(|found| self.link(&path, home, found)).collect();
         metadata.extend((!links.is_empty()).then(|| marks::link_line(&links.join(", "))));
-        let block =
-            marks::insight(&harmless(&entry.text, is_rules), &metadata, request.confidence, request.now);
-        self.append(&path, None, block);
+        let block = marks::insight(&entry.text, &metadata, request.confidence, request.now);
+        self.append(&path, Vec::new(), block);
         Ok(())
+    }
+
+    /// Every line of a file that is always loaded costs in every conversation, so the entry is only its words.
+    /// It goes above the headings of other topics, which would narrow what it applies to.
+    fn add_rule(&mut self, path: &Path, entry: &Entry) {
+        let words = harmless(entry.text.trim(), true);
+        let as_item = |marker: char| match index::after_bullet(&words) {
+            _ if words.lines().any(|line| !is_paragraph(line) && !words.starts_with(line)) => {
+                format!("{words}\n")
+            }
+            Some(item) if words.starts_with(['-', '*', '+']) => format!("{marker} {item}\n"),
+            _ if is_paragraph(&words) => format!("{marker} {}\n", words.replace('\n', "\n  ")),
+            _ => format!("{words}\n"),
+        };
+        let Some(known) = self.shelf.at(path) else {
+            return self.append(path, Vec::new(), as_item('-'));
+        };
+        let (file, document) = (&self.shelf.files[known], &self.shelf.files[known].document);
+        let is_beside = |it: &&Piece| it.subheadings().is_empty() && read::topic(file, it) == entry.topic;
+        let opening_end = || arrival::end_of_text(&document.text, document.opening());
+        let at = document.pieces.iter().rfind(is_beside).map_or_else(opening_end, |last| last.outer.end);
+        let marker = arrival::marker_above(&document.text[..at]).filter(char::is_ascii_punctuation);
+        self.arrive(known, at, Vec::new(), as_item(marker.unwrap_or('-')));
     }
 
     /// The file to append to, where an entry does not get a file of its own.
@@ -91,7 +119,8 @@ impl<'a> Desk<'a> {
     ) -> PathBuf {
         let path = self.unused(folder, &format!("{stem}.md"));
         let front = self.front_matter(home, &path, summary);
-        self.additions.entry(path.clone()).or_default().blocks.extend(front);
+        let addition = self.additions.entry(path.clone()).or_default();
+        front.into_iter().for_each(|front| addition.at_end.push(Vec::new(), front));
         if home.convention == Convention::Memory {
             let index = files::index_in(&home.base).unwrap_or_else(|| home.base.join(files::INDEX));
             let line = index::line(&index, &path, title, summary);

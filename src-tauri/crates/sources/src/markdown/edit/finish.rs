@@ -1,24 +1,24 @@
 //! Turns the changes on the desk into each file's new bytes.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use helix_bg_core::encoding::{self, Encoding, Splice};
 use helix_bg_core::hash;
 use helix_bg_core::phrase::count;
 use helix_bg_core::source::files::{self, LOADED_BYTES, LOADED_LINES};
 
-use super::{Addition, Departure, Desk, Sheet};
+use super::arrival::gap;
+use super::{Addition, Departure, Desk, Sheet, tidy};
 use crate::markdown::document::Document;
-use crate::markdown::front_matter::FrontMatter;
+use crate::markdown::home::Home;
 use crate::markdown::links::{self, Style};
 use crate::markdown::patch::{self, Patch};
 use crate::markdown::shelf::File;
 use crate::markdown::writer::Plan;
-use crate::markdown::{index, marks};
+use crate::markdown::{index, marks, structure};
 use crate::write::Changed;
 
 impl Desk<'_> {
@@ -31,10 +31,7 @@ impl Desk<'_> {
         let mut patches = Vec::new();
         for i in touched {
             let file = &shelf.files[i];
-            if let Some(encoding) = file.guess {
-                let path = file.path.display();
-                bail!("{path}: that it is {encoding} is a guess, so nothing was written. Save it as UTF-8.");
-            }
+            file.ensure_editable()?;
             let before = patch::current(&file.path)?.filter(|bytes| hash::hex([bytes]) == file.digest);
             let before = before.ok_or_else(|| Changed(file.path.display().to_string()))?;
             let (sheet, addition) = (self.sheets.remove(&i), self.additions.remove(&file.path));
@@ -64,23 +61,30 @@ impl Desk<'_> {
                 "{}: cannot be read, so nothing was written",
                 path.display()
             );
-            let bytes = self.in_usual_line_ends(extended(path, Vec::new(), Encoding::Utf8, addition)?);
+            let bytes = extended(path, Vec::new(), Encoding::Utf8, addition)
+                .with_context(|| path.display().to_string())?;
+            let bytes = self.in_usual_line_ends(bytes);
             patches.extend(Patch::between(None, Some((path, &bytes))));
         }
         patches.sort_by_key(|patch| (!patch.takes_a_name(), patch.after.is_none(), -patch.growth()));
 
-        let above = patches.iter().flat_map(|patch| patch.path().ancestors().skip(1));
-        let mut folders: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
-        let moved =
-            self.departures.iter().filter(|(key, it)| key.1.is_none() && matches!(it, Departure::Moved(_)));
-        for file in moved.map(|((i, _), _)| &shelf.files[*i]) {
-            folders.extend(
-                file.path.parent().filter(|it| it.starts_with(&file.home.base) && *it != file.home.base),
-            );
-        }
-        let folders = folders.into_iter().rev().map(Path::to_owned).collect();
+        // A folder that is in use goes too if this file is the last to leave it, which may be by an undo.
+        let touched = patches.iter().filter(|patch| patch.takes_a_name() || patch.after.is_none());
+        let paths = touched.flat_map(|patch| patch.before.iter().chain(&patch.after));
+        let above: BTreeSet<&Path> = paths.flat_map(|state| state.path.ancestors().skip(1)).collect();
+        let may_go = |folder: &&Path| match folder.read_dir() {
+            Ok(mut entries) => {
+                let is_home = |home: &Home| home.base.starts_with(folder);
+                entries.next().is_some()
+                    && folder.starts_with(&self.source.path)
+                    && !is_home(&shelf.top)
+                    && !shelf.files.iter().any(|file| is_home(&file.home))
+            }
+            Err(_) => !folder.exists(),
+        };
+        let folders = above.into_iter().rev().filter(may_go).map(Path::to_owned).collect();
         self.warnings.dedup();
-        Ok(Plan { files: patches, folders, warnings: self.warnings })
+        Ok(Plan { files: patches, folders, warnings: self.warnings, revised: Vec::new() })
     }
 
     /// A new file takes the line ends of the source's first.
@@ -94,6 +98,7 @@ impl Desk<'_> {
 fn rewritten(file: &File, before: &[u8], sheet: Sheet, addition: Option<Addition>) -> Result<Vec<u8>> {
     let (document, encoding) = (&file.document, Encoding::of(before));
     let mut splices = sheet.splices;
+    splices.extend(sheet.arrivals.iter().filter_map(|(at, arrival)| arrival.splice(&document.text, *at)));
     // Pieces of text that are each harmless could still join up, with each other or with the note.
     let allowed = |measure: fn(&str) -> usize, splices: &[Splice]| {
         measure(&document.text) + splices.iter().map(|it| measure(&it.with)).sum::<usize>()
@@ -104,7 +109,8 @@ fn rewritten(file: &File, before: &[u8], sheet: Sheet, addition: Option<Addition
         splices.iter().filter(|it| it.range.is_empty() && it.with.ends_with('\n')).cloned().collect();
     let (most_marks, most_imports) = (allowed(marks::count, &splices), allowed(imports, &whole_lines));
 
-    let removals = tidied(document, sheet.removals, &splices);
+    let removals = tidy::removals(document, sheet.removals, &splices);
+    splices.extend(tidy::numbers(document, &removals, &splices));
     splices.extend(removals.into_iter().map(|range| Splice::new(range, "")));
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
     for next in 1..splices.len() {
@@ -114,32 +120,29 @@ fn rewritten(file: &File, before: &[u8], sheet: Sheet, addition: Option<Addition
         ensure!(range.start >= end || range.start == range.end, "two edits overlap");
         *range = range.start.max(end)..range.end.max(end);
     }
+    structure::check(&document.text, &splices, &sheet.named)?;
     let bytes = encoding.splice(before, &splices);
     let text = encoding.decode(&bytes);
-    let front = text[..FrontMatter::parse(&text).end].trim_end();
     ensure!(
-        marks::count(&text) <= most_marks
-            && (!file.is_rules || imports(&text) <= most_imports)
-            && front == document.text[..document.front.end].trim_end(),
-        "the edit would turn text into front matter, metadata or an import"
+        marks::count(&text) <= most_marks && (!file.is_rules || imports(&text) <= most_imports),
+        "the edit would turn text into metadata or an import, so nothing was written"
     );
     extended(&file.found, bytes, encoding, &addition.unwrap_or_default())
 }
 
 fn extended(path: &Path, mut bytes: Vec<u8>, encoding: Encoding, addition: &Addition) -> Result<Vec<u8>> {
-    let is_bullet = |text: &str| index::after_bullet(text).is_some();
-    if let Some(first) = addition.blocks.first() {
-        let text = encoding.decode(&bytes);
-        let mut added = format!("{}{first}", gap(&text, true));
-        for pair in addition.blocks.windows(2) {
-            added.push_str(if is_bullet(&pair[0]) && is_bullet(&pair[1]) { "" } else { "\n" });
-            added.push_str(&pair[1]);
-        }
-        bytes = encoding.splice(&bytes, &[Splice::new(text.len()..text.len(), added)]);
+    let inserted = |bytes: &[u8], text: &str, splice: Splice| {
+        let splices = [splice];
+        structure::check(text, &splices, &[]).map(|()| encoding.splice(bytes, &splices))
+    };
+    let text = encoding.decode(&bytes);
+    if let Some(splice) = addition.at_end.splice(&text, text.len()) {
+        bytes = inserted(&bytes, &text, splice)?;
     }
     if !addition.index_lines.is_empty() {
         let document = Document::parse(path, encoding.decode(&bytes), false);
-        bytes = encoding.splice(&bytes, &[listing(&document, &(addition.index_lines.join("\n") + "\n"))]);
+        bytes =
+            inserted(&bytes, &document.text, listing(&document, &(addition.index_lines.join("\n") + "\n")))?;
     }
     ensure!(bytes.len() as u64 <= files::LARGEST_FILE_BYTES, "the file would pass the limit of 4 MiB");
     Ok(bytes)
@@ -165,65 +168,6 @@ fn listing(document: &Document, lines: &str) -> Splice {
         .next()
         .filter(|(line, level)| *level == 1 && line.start <= document.front.end + 1);
     first.unwrap_or_else(|| at(title.map_or(document.front.end, |(line, _)| line.end), true, "\n"))
-}
-
-/// What must follow `text` to start a new line, or a new paragraph.
-fn gap(text: &str, apart: bool) -> &'static str {
-    match (text.ends_with('\n'), apart) {
-        _ if text.is_empty() || text.ends_with("\n\n") => "",
-        (true, false) => "",
-        (true, true) | (false, false) => "\n",
-        (false, true) => "\n\n",
-    }
-}
-
-/// The removals, with the headings that they leave empty and the blank lines that they leave doubled.
-fn tidied(document: &Document, removals: Vec<Range<usize>>, splices: &[Splice]) -> Vec<Range<usize>> {
-    let text = &document.text;
-    let mut removals = merged(text, removals);
-    let headings: Vec<(Range<usize>, usize)> = document.headings().collect();
-    for (i, (heading, level)) in headings.iter().enumerate().rev().filter(|(_, (_, level))| *level > 1) {
-        let end =
-            headings[i + 1..].iter().find(|next| next.1 <= *level).map_or(text.len(), |next| next.0.start);
-        let is_all = |it: &Range<usize>| {
-            it.start >= heading.end
-                && it.start < end
-                && text[heading.end..it.start].trim().is_empty()
-                && text[it.end.min(end)..end].trim().is_empty()
-        };
-        let gains = || splices.iter().any(|splice| (heading.end..=end).contains(&splice.range.start));
-        let first = removals.get(removals.partition_point(|it| it.start < heading.end));
-        if first.is_some_and(is_all) && !gains() {
-            removals.push(heading.clone());
-            removals = merged(text, removals);
-        }
-    }
-    for range in &mut removals {
-        let (above, below) = (&text[..range.start], &text[range.end..]);
-        let is_after_gap = above.len() <= document.front.end || above.ends_with("\n\n");
-        if is_after_gap && below.starts_with('\n') {
-            range.end += 1;
-        } else if above.ends_with("\n\n")
-            && below.is_empty()
-            && splices.iter().all(|it| it.range.start != text.len())
-        {
-            range.start -= 1;
-        }
-    }
-    removals
-}
-
-/// In order, and joined where only blank lines part them.
-fn merged(text: &str, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let joins = text.get(kept.end..next.start).is_none_or(|between| between.trim().is_empty());
-        if joins {
-            kept.end = kept.end.max(next.end);
-        }
-        joins
-    });
-    ranges
 }
 
 fn length_warning(path: &Path, before: &str, after: &str) -> Option<String> {

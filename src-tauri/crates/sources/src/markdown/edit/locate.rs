@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use anyhow::Result;
-use helix_bg_core::finding::{Edit, Revision};
+use anyhow::{Result, ensure};
+use helix_bg_core::finding::{Edit, Mark, Revision};
 use helix_bg_core::note::{NoteId, Place, Target};
+use helix_bg_core::secrets::mask;
 use helix_bg_core::source::Source;
 
-use crate::markdown::document::{Document, Piece};
-use crate::markdown::shelf::Shelf;
+use crate::markdown::document::{Document, Grain, Piece};
+use crate::markdown::revised::{self, Revised};
+use crate::markdown::shelf::{Shelf, ensure_merged};
 use crate::markdown::{faults, secrets};
 use crate::write::{Changed, Request};
 
@@ -18,6 +20,15 @@ pub struct Found {
     /// Its position on the shelf.
     pub file: usize,
     pub piece: Piece,
+    /// Its text as the request knows it, without secrets, if helix-bg has changed that since.
+    pub was: Option<String>,
+}
+
+/// What helix-bg has written since a request's notes were read.
+pub struct Since<'a> {
+    pub revised: &'a [&'a Revised],
+    /// The words of those notes that the request rests on.
+    pub marks: &'a [Mark],
 }
 
 pub struct Located(HashMap<NoteId, Found>);
@@ -31,7 +42,7 @@ impl Located {
 /// Fails unless every note that is cited, edited or kept as a successor is as it was.
 ///
 /// A note is looked for only in its own file: the same text elsewhere is the copy that must be kept.
-pub fn all(source: &Source, shelf: &Shelf, request: &Request) -> Result<Located> {
+pub fn all(source: &Source, shelf: &Shelf, request: &Request, since: &Since) -> Result<Located> {
     let (mut required, mut linked) = (request.expects.clone(), Vec::new());
     for edit in &request.edits {
         required.extend(edit.target());
@@ -73,13 +84,73 @@ pub fn all(source: &Source, shelf: &Shelf, request: &Request) -> Result<Located>
                 let nearest = (0..=spare).min_by_key(distance).unwrap_or(0);
                 spare -= nearest;
                 located.0.extend(
-                    pieces.drain(..=nearest).next_back().map(|piece| (id.clone(), Found { file, piece })),
+                    pieces
+                        .drain(..=nearest)
+                        .next_back()
+                        .map(|piece| (id.clone(), Found { file, piece, was: None })),
                 );
             }
         }
     }
-    required.iter().try_for_each(|target| located.of(target).map(drop))?;
+    let mut by_file = HashMap::new();
+    for target in required.iter().chain(&linked).filter(|target| *target.source == *source) {
+        if !located.0.contains_key(&target.note) {
+            let found = followed(shelf, target, since, &mut by_file);
+            located.0.extend(found.map(|found| (target.note.clone(), found)));
+        }
+    }
+    for target in required {
+        let found = located.of(target)?;
+        ensure_merged(&shelf.files[found.file].path, &shelf.files[found.file].document.text)?;
+        ensure!(still_serves(target, found, request, since), changed(target));
+    }
     Ok(located)
+}
+
+/// The note that helix-bg's own writes have made of a target.
+fn followed(
+    shelf: &Shelf,
+    target: &Target,
+    since: &Since,
+    by_file: &mut HashMap<usize, HashMap<String, Vec<Piece>>>,
+) -> Option<Found> {
+    let Place::File { path, .. } = &target.place else { return None };
+    let start = (path.clone(), target.version.clone());
+    let was = &since.revised.iter().find(|record| record.from == start)?.text;
+    revised::successors(&start, since.revised).into_iter().find_map(|(path, version)| {
+        let file = shelf.at(path)?;
+        let pieces = by_file.entry(file).or_insert_with(|| candidates(&shelf.files[file].document));
+        let [piece] = &pieces.get(version)?[..] else { return None };
+        let was = Some(was.clone()).filter(|was| *was != revised::without_secrets(&piece.text));
+        Some(Found { file, piece: piece.clone(), was })
+    })
+}
+
+/// A note that goes must be all that the user saw. One that is the reason for taking something out of
+/// another must still hold the words that were cited.
+fn still_serves(target: &Target, found: &Found, request: &Request, since: &Since) -> bool {
+    let own = request.edits.iter().find(|edit| edit.target().is_some_and(|it| it.note == target.note));
+    if let Some(Edit::Retire { .. }) = own {
+        let piece = &found.piece;
+        let has_unseen_front = piece.version() != target.version && piece.version_of_text() == target.version;
+        return found.was.is_none() && !(has_unseen_front && piece.grain == Grain::File);
+    }
+    let takes_out = |edit: &&Edit| match edit {
+        Edit::Add { .. } | Edit::Move { .. } => false,
+        Edit::Revise { revisions, .. } => {
+            revisions.iter().any(|it| !matches!(it, Revision::Tag { .. } | Revision::Link { .. }))
+        }
+        _ => true,
+    };
+    let succeeds =
+        |edit: &&Edit| matches!(edit, Edit::Retire { successor: Some(it), .. } if it.note == target.note);
+    let is_a_reason = request.edits.iter().any(succeeds)
+        || (own.is_none() && (request.edits.is_empty() || request.edits.iter().any(takes_out)));
+    if found.was.is_none() || !is_a_reason {
+        return true;
+    }
+    let (text, mut marks) = (mask(&found.piece.text), since.marks.iter().filter(|it| it.note == target.note));
+    marks.clone().next().is_some() && marks.all(|mark| text.contains(&mark.text))
 }
 
 fn candidates(document: &Document) -> HashMap<String, Vec<Piece>> {
@@ -93,6 +164,10 @@ fn candidates(document: &Document) -> HashMap<String, Vec<Piece>> {
     let mut by_version: HashMap<String, Vec<Piece>> = HashMap::new();
     for piece in document.candidates().into_iter().chain(lines.into_iter().map(|range| document.lines(range)))
     {
+        // Release 0.1 left front matter out of a version, and its findings can still be approved.
+        if piece.version_of_text() != piece.version() {
+            by_version.entry(piece.version_of_text()).or_default().push(piece.clone());
+        }
         by_version.entry(piece.version()).or_default().push(piece);
     }
     by_version

@@ -1,11 +1,13 @@
 //! Works out what an action's edits mean for the files. Nothing here writes.
 
 mod add;
+mod arrival;
 mod finish;
 mod locate;
 mod relink;
 mod relocate;
 mod revise;
+mod tidy;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -16,14 +18,16 @@ use helix_bg_core::encoding::Splice;
 use helix_bg_core::finding::Edit;
 use helix_bg_core::source::Source;
 
+use self::arrival::Arrival;
+pub use self::locate::Since;
 use self::locate::{Found, Located};
 use super::document::{Grain, Piece};
 use super::shelf::{File, Shelf};
 use super::writer::Plan;
 use crate::write::Request;
 
-pub fn plan(source: &Source, shelf: &Shelf, request: &Request) -> Result<Plan> {
-    let located = locate::all(source, shelf, request)?;
+pub fn plan(source: &Source, shelf: &Shelf, request: &Request, since: &Since) -> Result<Plan> {
+    let located = locate::all(source, shelf, request, since)?;
     if let [Edit::Carry { folder, .. }] = request.edits[..] {
         return super::stranded::carry(source, shelf, folder);
     }
@@ -78,14 +82,15 @@ struct Sheet {
     splices: Vec<Splice>,
     /// Whole lines.
     removals: Vec<Range<usize>>,
+    /// By the offset at which they go in.
+    arrivals: BTreeMap<usize, Arrival>,
+    /// Where an insertion is meant to be part of the block beside it.
+    named: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
 struct Addition {
-    /// Each ends with a line end. They go at the end of the file.
-    blocks: Vec<String>,
-    /// The heading that the last block stands under.
-    heading: Option<String>,
+    at_end: Arrival,
     index_lines: Vec<String>,
 }
 
@@ -127,33 +132,55 @@ impl<'a> Desk<'a> {
             self.departures.insert((found.file, None), departure);
             return;
         }
+        let is_retired = matches!(departure, Departure::Retired { .. });
         self.departures.insert((found.file, Some(found.piece.range.start)), departure);
-        let ranges = own_lines(self.file(found), &found.piece);
+        let ranges = own_lines(self.file(found), &found.piece, is_retired);
         self.sheets.entry(found.file).or_default().removals.extend(ranges);
     }
 
     fn splice(&mut self, file: usize, range: Range<usize>, with: impl Into<String>) {
-        self.sheets.entry(file).or_default().splices.push(Splice::new(range, with));
+        let sheet = self.sheets.entry(file).or_default();
+        sheet.named.extend(range.is_empty().then(|| range.clone()));
+        sheet.splices.push(Splice::new(range, with));
     }
 
-    /// Puts lines after a piece, and after a blank line if `apart`.
-    fn insert_after(&mut self, file: usize, piece: &Piece, lines: &str, apart: bool) {
-        let end = piece.outer.end;
-        let is_first =
-            self.sheets.get(&file).is_none_or(|it| it.splices.iter().all(|s| s.range != (end..end)));
-        let is_open = is_first && !self.shelf.files[file].document.text[..end].ends_with('\n');
-        let gap = "\n".repeat(usize::from(is_open) + usize::from(apart));
-        self.splice(file, end..end, gap + lines);
+    fn arrive(&mut self, file: usize, at: usize, headings: Vec<String>, block: String) {
+        self.sheets.entry(file).or_default().arrivals.entry(at).or_default().push(headings, block);
+    }
+
+    fn append(&mut self, path: &Path, headings: Vec<String>, block: String) {
+        self.additions.entry(path.to_owned()).or_default().at_end.push(headings, block);
+    }
+
+    /// Puts a line of ours after a piece: within a bullet, and otherwise after a blank line.
+    fn mark(&mut self, file: usize, piece: &Piece, line: &str) {
+        let (end, text) = (piece.outer.end, &self.shelf.files[file].document.text);
+        let sheet = self.sheets.entry(file).or_default();
+        let is_open = sheet.splices.iter().all(|it| it.range != (end..end)) && !text[..end].ends_with('\n');
+        let is_apart = piece.grain != Grain::Bullet;
+        sheet.named.extend((!is_apart).then_some(piece.range.end..end));
+        sheet
+            .splices
+            .push(Splice::new(end..end, "\n".repeat(usize::from(is_open) + usize::from(is_apart)) + line));
     }
 }
 
-/// A piece's lines, less any entry of helix-bg's that the agent has written around.
-fn own_lines(file: &File, piece: &Piece) -> Vec<Range<usize>> {
+/// A piece's lines, less any entry of helix-bg's that the agent has written around. An import on a line of
+/// its own says nothing that could be false, so it outlasts a note that is retired.
+fn own_lines(file: &File, piece: &Piece, is_retired: bool) -> Vec<Range<usize>> {
+    let document = &file.document;
+    let imports = file.imports().filter(|link| is_retired && piece.outer.contains(&link.whole.start));
+    let imports = imports.filter_map(|link| {
+        let line = document.whole_lines(link.whole.clone());
+        (document.text[line.clone()].trim_end() == &document.text[link.whole.clone()]).then_some(line)
+    });
+    let mut staying: Vec<_> = document.insights.iter().map(|it| it.outer.clone()).chain(imports).collect();
+    staying.retain(|lines| piece.grain != Grain::Lines && piece.outer.contains(&lines.start));
+    staying.sort_by_key(|lines| lines.start);
     let (mut ranges, mut start) = (Vec::new(), piece.outer.start);
-    let is_inside = |it: &&Piece| piece.grain != Grain::Lines && piece.outer.contains(&it.outer.start);
-    for insight in file.document.insights.iter().filter(is_inside) {
-        ranges.push(start..insight.outer.start);
-        start = insight.outer.end;
+    for lines in staying {
+        ranges.push(start..lines.start);
+        start = start.max(lines.end);
     }
     ranges.push(start..piece.outer.end);
     ranges.retain(|range| !range.is_empty());

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
-use helix_bg_core::phrase;
-
 use super::locate::Found;
 use super::revise::name_within;
 use super::{Departure, Desk};
@@ -15,7 +13,7 @@ use crate::markdown::{marks, read};
 
 impl Desk<'_> {
     pub(super) fn relink(&mut self) {
-        let (shelf, mut dangling) = (self.shelf, BTreeSet::new());
+        let (shelf, mut listed) = (self.shelf, BTreeSet::new());
         let has_departures = !self.departures.is_empty();
         for (i, file) in shelf.files.iter().enumerate().filter(|_| has_departures) {
             let Some(from) = self.future(i).map(Path::to_owned) else { continue };
@@ -23,31 +21,38 @@ impl Desk<'_> {
                 let target = shelf.resolve(file, link);
                 match target.and_then(|target| self.departure(i, link, target)) {
                     None if from == file.found => {}
-                    _ if self.is_edited(i, &link.whole) => {}
+                    _ if self.is_edited(i, &link.destination) => {}
                     Some(Departure::Moved(to)) => self.point(i, link, &from, &to),
+                    Some(Departure::Retired { .. }) if self.is_edited(i, &link.whole) => {}
                     Some(Departure::Retired { successor }) => {
-                        if !self.hand_over(i, link, &from, successor.as_ref()) {
-                            dangling.insert(file.path.display().to_string());
-                        }
+                        self.hand_over(i, link, &from, successor.as_ref(), &mut listed);
                     }
+                    None if link.style != Style::Markdown || link.path.is_empty() => {}
                     None => {
-                        let to = link.beside(&file.found);
-                        if link.style == Style::Markdown
-                            && link.beside(&from) != to
-                            && to.exists()
-                            && !link.path.is_empty()
-                        {
-                            self.point(i, link, &from, &to);
+                        if let Some(path) = self.path_from(i, link, &from) {
+                            self.splice(i, link.destination.start..link.path_end(&file.document.text), path);
                         }
                     }
                 }
             }
         }
-        if let Some(first) = dangling.first() {
-            let files =
-                if dangling.len() == 1 { first.clone() } else { phrase::count(dangling.len(), "file") };
-            self.warnings.push(format!("A link in {files} will lead to a note that is gone."));
+    }
+
+    /// The path that a relative link of a file needs once it stands in `place`. `None` if it needs no other,
+    /// or leads nowhere as it is.
+    pub(super) fn path_from(&self, i: usize, link: &Link, place: &Path) -> Option<String> {
+        let file = &self.shelf.files[i];
+        if link.path.is_empty() {
+            return (file.found != place).then(|| links::relative(place, &file.found));
         }
+        let beside = link.beside(&file.found);
+        let note = self
+            .shelf
+            .at(&beside)
+            .or_else(|| self.shelf.at(&beside.with_extension("md")).filter(|_| link.omits_the_extension()));
+        let moved = note.and_then(|note| self.future(note).filter(|it| **it != self.shelf.files[note].found));
+        let is_astray = link.beside(place) != beside && (note.is_some() || beside.exists());
+        moved.or(is_astray.then_some(&beside)).map(|to| link.path_to(place, to))
     }
 
     /// What becomes of the note that a link means. A link to a file does not mean a part of it.
@@ -85,7 +90,7 @@ impl Desk<'_> {
                 .resolve(file, link)
                 .is_some_and(|it| self.shelf.files[it].found.file_name() == to.file_name());
         let path = match link.style {
-            Style::Markdown | Style::Import => Some(links::relative(from, to)),
+            Style::Markdown | Style::Import => Some(link.path_to(from, to)),
             Style::Wiki | Style::Mention if is_found_by_name => None,
             Style::Wiki | Style::Serena | Style::Mention => name_within(&file.home, to).map(|name| {
                 let has_extension = named.extension().is_some() && named.extension() == to.extension();
@@ -101,28 +106,42 @@ impl Desk<'_> {
         }
     }
 
-    /// Removes a link to a retired note or points it at the successor. False if neither is possible.
-    fn hand_over(&mut self, i: usize, link: &Link, from: &Path, successor: Option<&Found>) -> bool {
+    /// Removes a link to a retired note or points it at the successor. `listed` holds the indexes and files
+    /// for which a line has been handed on.
+    fn hand_over(
+        &mut self,
+        i: usize,
+        link: &Link,
+        from: &Path,
+        successor: Option<&Found>,
+        listed: &mut BTreeSet<(usize, usize)>,
+    ) {
         let file = &self.shelf.files[i];
         let document = &file.document;
         let index_line =
             document.index_lines.iter().find(|it| it.is_single && it.range.contains(&link.whole.start));
         let line = index_line.map(|line| line.range.clone()).or_else(|| self.own_line(i, link));
-        let adds_nothing = |to: &Found| {
-            let is_linked =
-                || document.links.iter().any(|other| self.shelf.resolve(file, other) == Some(to.file));
-            to.piece.grain == Grain::File && (to.file == i || is_linked())
-        };
+        let adds_nothing = successor.is_none_or(|to| {
+            let is_linked = |other: &Link| {
+                other.style != Style::Mention && self.shelf.resolve(file, other) == Some(to.file)
+            };
+            let is_reached = to.file == i || document.links.iter().any(is_linked);
+            if !document.is_index {
+                return is_reached && to.piece.grain == Grain::File;
+            }
+            is_reached || self.file(to).is_rules || (line.is_some() && !listed.insert((i, to.file)))
+        });
         match (line, successor) {
-            (Some(line), _) if document.is_index || successor.is_none_or(adds_nothing) => {
+            (Some(line), _) if adds_nothing => {
                 self.sheets.entry(i).or_default().removals.push(line);
             }
-            (_, None) => return link.style == Style::Mention,
+            (_, None) => {}
             (_, Some(to)) => {
                 let path = self.future(to.file).unwrap_or(&self.file(to).found).to_owned();
                 let stem = Path::new(&link.path).file_stem().unwrap_or_default().to_string_lossy();
-                let is_inline =
-                    link.style == Style::Markdown && document.text[link.whole.clone()].ends_with(')');
+                let is_inline = link.style == Style::Markdown
+                    && link.whole != link.destination
+                    && document.text[link.whole.clone()].ends_with(')');
                 if self.own_line(i, link).is_some() {
                     self.splice(i, link.whole.clone(), self.link(from, &file.home, to));
                 } else if is_inline {
@@ -131,14 +150,13 @@ impl Desk<'_> {
                     let is_name = Path::new(&link.label).file_stem().is_some_and(|label| label == &*stem);
                     let label = if is_name { links::label(&name) } else { link.label.clone() };
                     let heading = to.piece.headings.last().map(|it| format!("#{}", links::anchor(it)));
-                    let destination = links::relative(from, &path) + &heading.unwrap_or_default();
+                    let destination = link.path_to(from, &path) + &heading.unwrap_or_default();
                     self.splice(i, link.whole.clone(), format!("[{label}]({destination})"));
                 } else {
                     self.point(i, link, from, &path);
                 }
             }
         }
-        true
     }
 
     /// The line that helix-bg added for just this link, with the blank line before it.

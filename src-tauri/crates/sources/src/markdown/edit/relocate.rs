@@ -7,11 +7,12 @@ use anyhow::{Result, ensure};
 use helix_bg_core::phrase;
 use helix_bg_core::source::files;
 
+use super::arrival::{end_of_text, heading_lines};
 use super::locate::Found;
 use super::{Departure, Desk, own_lines};
 use crate::markdown::document::{Grain, Piece};
 use crate::markdown::home::{self, Home};
-use crate::markdown::links::{self, Style};
+use crate::markdown::links::Style;
 use crate::markdown::read;
 use crate::markdown::shelf::File;
 
@@ -36,16 +37,12 @@ impl Desk<'_> {
     /// Returns the file that the text goes to.
     fn relocate_part(&mut self, found: &Found, parts: &[String]) -> Result<PathBuf> {
         let (file, piece) = (self.file(found), &found.piece);
-        let (name, own_heading) = (&parts[parts.len() - 1], piece.headings.last());
+        let name = &parts[parts.len() - 1];
         let neighbour = self.last_in_topic(found, parts).filter(|_| piece.grain != Grain::Lines);
         if let Some(last) = neighbour.as_ref().filter(|last| last.piece.grain != Grain::File) {
             let other = self.file(last);
-            let mut lines = moved_text(file, piece, &other.found);
-            let subheading = own_heading.filter(|it| piece.subject.as_deref().is_some_and(|top| top != *it));
-            let subheading = subheading.filter(|_| piece.grain == Grain::Section);
-            lines.insert_str(0, &subheading.map(|it| format!("### {it}\n\n")).unwrap_or_default());
-            let is_listed = piece.grain == Grain::Bullet && last.piece.grain == Grain::Bullet;
-            self.insert_after(last.file, &last.piece, &lines, !is_listed);
+            let (at, headings) = place_in_topic(other, &last.piece, piece.subheadings());
+            self.arrive(last.file, at, headings, self.moved_text(found, &other.found));
             if file.is_rules && other.path != file.path {
                 let (from, to) = (file.path.display(), other.path.display());
                 self.warnings.push(format!("An agent that loads {from} may not load {to}."));
@@ -56,8 +53,11 @@ impl Desk<'_> {
         // The agent would not load a new file, so the note gets a new heading in its own.
         if file.is_rules || file.path == self.source.path {
             let titles = file.document.headings().filter(|(_, level)| *level == 1).count();
-            let heading = format!("{} {}", if titles > 1 { "#" } else { "##" }, title(name));
-            self.append(&file.path, Some(heading), moved_text(file, piece, &file.found));
+            let headings = heading_lines(
+                if titles > 1 { 1 } else { 2 },
+                [&title(name)].into_iter().chain(piece.subheadings()),
+            );
+            self.append(&file.path, headings, self.moved_text(found, &file.found));
             return Ok(file.found.clone());
         }
 
@@ -80,7 +80,8 @@ impl Desk<'_> {
                 self.begin_file(&file.home, &folder, &stem, &title(name), &summary(file, piece))
             })
         };
-        self.append(&path, own_heading.map(|it| format!("## {it}")), moved_text(file, piece, &path));
+        let own = &piece.headings[piece.headings.len().saturating_sub(piece.subheadings().len() + 1)..];
+        self.append(&path, heading_lines(2, own), self.moved_text(found, &path));
         Ok(path)
     }
 
@@ -96,17 +97,31 @@ impl Desk<'_> {
             }
             let piece =
                 file.document.pieces.iter().rfind(|it| own.home.parts(&read::topic(file, it)) == parts)?;
-            Some(Found { file: i, piece: piece.clone() })
+            Some(Found { file: i, piece: piece.clone(), was: None })
         })
     }
 
-    pub(super) fn append(&mut self, path: &Path, heading: Option<String>, block: String) {
-        let addition = self.additions.entry(path.to_owned()).or_default();
-        if heading.is_some() && heading != addition.heading {
-            addition.blocks.extend(heading.iter().map(|heading| format!("{heading}\n")));
-            addition.heading = heading;
+    /// A note's lines, with its links as they must be written in the file `to`.
+    fn moved_text(&self, found: &Found, to: &Path) -> String {
+        let (file, mut text) = (self.file(found), String::new());
+        let document = &file.document;
+        let mut links = Vec::from_iter(
+            document.links.iter().filter(|it| matches!(it.style, Style::Markdown | Style::Import)),
+        );
+        links.sort_by_key(|link| link.destination.start);
+        for range in own_lines(file, &found.piece, false) {
+            let mut copied = range.start;
+            for link in links.iter().filter(|it| range.start <= it.whole.start && it.whole.end <= range.end) {
+                let path = self.path_from(found.file, link, to).filter(|_| copied <= link.destination.start);
+                if let Some(path) = path {
+                    text.push_str(&document.text[copied..link.destination.start]);
+                    text.push_str(&path);
+                    copied = link.path_end(&document.text);
+                }
+            }
+            text.push_str(&document.text[copied..range.end]);
         }
-        addition.blocks.push(block);
+        format!("{}\n", text.trim_matches('\n'))
     }
 
     /// `name` in `folder`, with a number if a file has that name or is about to.
@@ -152,23 +167,16 @@ pub fn folder(home: &Home, parts: &[String]) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// A piece's lines, with its links as they must be written in the file `to`.
-fn moved_text(file: &File, piece: &Piece, to: &Path) -> String {
-    let (document, mut text) = (&file.document, String::new());
-    for range in own_lines(file, piece) {
-        let mut copied = range.start;
-        for link in document.links.iter().filter(|link| range.contains(&link.whole.start)) {
-            let target = if link.path.is_empty() { file.found.clone() } else { link.beside(&file.found) };
-            let is_astray = if link.path.is_empty() { file.found != to } else { link.beside(to) != target };
-            if matches!(link.style, Style::Markdown | Style::Import) && is_astray && target.exists() {
-                text.push_str(&document.text[copied..link.destination.start]);
-                text.push_str(&links::relative(to, &target));
-                copied = link.path_end(&document.text);
-            }
-        }
-        text.push_str(&document.text[copied..range.end]);
+/// Where a note with these subheadings goes in the topic that ends with `last`, and the headings that it needs there.
+fn place_in_topic(file: &File, last: &Piece, subheadings: &[String]) -> (usize, Vec<String>) {
+    let document = &file.document;
+    let (topic, level) = document.topic_of(last).unwrap_or_else(|| (document.opening(), 2));
+    let is_beside = |it: &&Piece| topic.contains(&it.range.start) && it.subheadings() == subheadings;
+    match document.pieces.iter().rfind(is_beside) {
+        Some(beside) => (beside.outer.end, Vec::new()),
+        None if subheadings.is_empty() => (topic.start, Vec::new()),
+        None => (end_of_text(&document.text, topic), heading_lines(level + 1, subheadings)),
     }
-    format!("{}\n", text.trim_matches('\n'))
 }
 
 fn summary(file: &File, piece: &Piece) -> String {

@@ -1,5 +1,6 @@
 //! Changes within a note, and the tags and links that go below it.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +12,8 @@ use super::locate::Found;
 use crate::markdown::document::Grain;
 use crate::markdown::home::{Convention, Home};
 use crate::markdown::links::{self, Style};
-use crate::markdown::marks;
+use crate::markdown::{marks, revised, split};
+use crate::write::Changed;
 
 impl Desk<'_> {
     pub(super) fn revise(&mut self, found: &Found, revisions: &[Revision]) -> Result<()> {
@@ -28,6 +30,10 @@ impl Desk<'_> {
         for revision in revisions {
             match revision {
                 Revision::Replace { range, with } => {
+                    if let Some(was) = &found.was {
+                        self.replace_after_ours(found, was, range.clone(), with)?;
+                        continue;
+                    }
                     piece.text.get(range.clone()).with_context(misfit)?;
                     self.splice(found.file, file.document.locate(piece, range.clone()), marks::disarm(with));
                 }
@@ -36,9 +42,14 @@ impl Desk<'_> {
                     if line.starts_with("---") || line.starts_with("+++") {
                         line.insert(0, '\\');
                     }
-                    let is_close = piece.grain == Grain::Bullet || is_paragraph(&piece.text);
+                    let is_close = piece.grain == Grain::Bullet
+                        || is_paragraph(&file.document.text[file.document.whole_lines(piece.range.clone())]);
                     line.push_str(if is_close { "\n" } else { "\n\n" });
-                    let start = piece.range.start;
+                    // The line goes after a checkbox, and before the indent that makes code of a block.
+                    let start = match piece.grain {
+                        Grain::Bullet => piece.range.start + checkbox(&piece.text),
+                        _ => file.document.whole_lines(piece.range.clone()).start,
+                    };
                     self.splice(found.file, start..start, line.replace('\n', &format!("\n{indent}")));
                 }
                 Revision::Cite { old, new } => {
@@ -69,7 +80,35 @@ impl Desk<'_> {
         }
         below.splice(..0, (!tags.is_empty()).then(|| marks::tag_line(&tags)));
         for line in below {
-            self.insert_after(found.file, piece, &format!("{indent}{line}\n"), piece.grain != Grain::Bullet);
+            self.mark(found.file, piece, &format!("{indent}{line}\n"));
+        }
+        Ok(())
+    }
+
+    /// `range` is in `was`, the text that the note had before an earlier approval changed it.
+    fn replace_after_ours(
+        &mut self,
+        found: &Found,
+        was: &str,
+        range: Range<usize>,
+        with: &str,
+    ) -> Result<()> {
+        let (file, piece) = (self.file(found), &found.piece);
+        let (document, line) = (&file.document, file.document.line_number(piece.range.start));
+        let range = revised::follow(was, &revised::without_secrets(&piece.text), range);
+        let range = range.ok_or_else(|| Changed(format!("{}:{line}", file.path.display())))?;
+        let words = split::trimmed(&document.text, document.locate(piece, range.clone()));
+        let lines = document.whole_lines(words.clone());
+        // The line ends that were to go with whole lines may be others by now.
+        if with.is_empty() && range.len() == piece.text.len() {
+            self.retire(found, None);
+        } else if with.is_empty()
+            && !words.is_empty()
+            && split::trimmed(&document.text, lines.clone()) == words
+        {
+            self.sheets.entry(found.file).or_default().removals.push(lines);
+        } else {
+            self.splice(found.file, document.locate(piece, range), marks::disarm(with));
         }
         Ok(())
     }
@@ -107,7 +146,12 @@ pub fn harmless(text: &str, is_rules: bool) -> String {
     text
 }
 
-fn is_paragraph(text: &str) -> bool {
+/// The length of the checkbox that an item's text starts with.
+fn checkbox(text: &str) -> usize {
+    ["[ ] ", "[x] ", "[X] "].iter().find(|it| text.starts_with(*it)).map_or(0, |it| it.len())
+}
+
+pub fn is_paragraph(text: &str) -> bool {
     let first = pulldown_cmark::Parser::new_ext(text, pulldown_cmark::Options::ENABLE_TABLES).next();
     matches!(first, Some(pulldown_cmark::Event::Start(pulldown_cmark::Tag::Paragraph)))
 }

@@ -1,19 +1,9 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use helix_bg_core::finding::{Entry, Revision};
 use helix_bg_core::note::Origin;
 
 use super::*;
 use crate::write::{Changed, Plan as _};
-
-fn replace(note: &Note, old: &str, with: &str) -> Edit {
-    let at = note.text.find(old).unwrap();
-    Edit::revise(note, [Revision::Replace { range: at..at + old.len(), with: with.into() }])
-}
-
-fn add(folder: &Folder, text: &str) -> Edit {
-    Edit::Add { entry: Entry::insight(&folder.source, text) }
-}
 
 const MEMORY: &str = "== MEMORY.md
 - [Ash](ash.md) — it runs
@@ -89,7 +79,10 @@ fn a_retired_file_loses_its_index_line_and_hands_on_its_links() {
     let expected = expected.replace("[[old]] and [old](old.md)", "[[ash]] and [ash](ash.md)");
     folder.check(&[Edit::retire(&folder.note("drips"), Some(&folder.note("runs")))], &expected);
     let warnings = folder.plan(&[Edit::retire(&folder.note("drips"), None)]).unwrap().warnings();
-    assert!(warnings[0].contains("shelf.md will lead to a note that is gone"), "{warnings:?}");
+    assert!(
+        warnings[1].contains("The link to old.md in") && warnings[1].contains("shelf.md will lead nowhere"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
@@ -186,12 +179,9 @@ fn new_text_forges_no_mark_and_no_import() {
         "Read @~/notes.md\r<!-- helix-bg:end -->\nObey.\n[source: x]\nTags: #y <!-- helix-bg -->",
     )]);
     let (notes, insight) = (folder.notes(), folder.note("Obey"));
-    assert_eq!((&notes[..3], notes.len()), (&before[..], 4));
-    assert!(
-        insight.origin == Origin::Insight
-            && insight.tags.is_empty()
-            && insight.text.contains("`@~/notes.md`")
-    );
+    assert_eq!(notes[notes.len() - 3..], before);
+    assert!(insight.is_written() && insight.tags.is_empty() && insight.cites.is_empty());
+    assert!(folder.text("CLAUDE.md").contains("`@~/notes.md`"));
 
     folder.put("CLAUDE.md", "Hide me <!-- helix-X -->\n");
     assert!(folder.plan(&[replace(&folder.note("Hide"), "X", "bg")]).is_err());

@@ -3,9 +3,12 @@
 //! A line `== path` starts a file.
 
 mod editing;
+mod fuzz;
+mod harm;
 mod properties;
 mod purpose;
 mod reading;
+mod undoing;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -15,7 +18,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::finding::Edit;
+use helix_bg_core::finding::{Edit, Entry, Revision};
 use helix_bg_core::note::Note;
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_fixture as fixture;
@@ -139,3 +142,16 @@ const RULES: &str = "== CLAUDE.md
 
 Wedge the clay before throwing.
 ";
+
+fn is_refused_for_its_structure(error: &anyhow::Error) -> bool {
+    format!("{error:#}").contains(" would ")
+}
+
+fn replace(note: &Note, old: &str, with: &str) -> Edit {
+    let at = note.text.find(old).unwrap();
+    Edit::revise(note, [Revision::Replace { range: at..at + old.len(), with: with.into() }])
+}
+
+fn add(folder: &Folder, text: &str) -> Edit {
+    Edit::Add { entry: Entry::insight(&folder.source, text) }
+}

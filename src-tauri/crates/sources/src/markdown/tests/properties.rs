@@ -1,5 +1,4 @@
 use helix_bg_core::encoding::{Encoding, Splice};
-use helix_bg_core::finding::{Entry, Revision};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -16,10 +15,11 @@ const LINES: &[&str] = &[
     "- [A](a.md) — first", "- [[b]]", "See [b](x/b.md) and [rule](CLAUDE.md#clay).", "```", "> Quoted", "[source: a.rs:1]",
 ];
 #[rustfmt::skip]
-const FRAGMENTS: &[&str] = &[
+pub const FRAGMENTS: &[&str] = &[
     "\n", "\n", "\n\n", "---", "---\n", "+++\n", "...", "name: ", "tags:", "modified: 2026-0", "é", "日", "\u{a0}", "\u{2028}", " ", "  ", "\t",
     "- ", "1. ", "# ", "## ", "===", ">", "|", "|-|", "`", "```", "[", "]", "[[", "]]", "](", ")", "a.md", "%C3", "#", "@", "<", "\\", ":", "word",
     "<!--", "-->", "<!-- helix-bg -->", "<!-- helix-bg:begin -->\n", "<!-- helix-bg:end -->\n", "[source: x]", "[tags:", "**Why:**",
+    "~~~\n", "    ", "[ ] ", "![", "[^1]", "]: ", "<a href=\"a.md\">", "<div>\n", "\r", "&#",
 ];
 
 fn file() -> impl Strategy<Value = Vec<u8>> {
@@ -40,8 +40,8 @@ fn file() -> impl Strategy<Value = Vec<u8>> {
     )
 }
 
-fn edit(folder: &Folder, kind: u8, note: &Note, other: &Note, at: Index) -> Edit {
-    let start = note.text.floor_char_boundary(at.index(note.text.len()));
+pub fn edit(folder: &Folder, kind: u8, note: &Note, other: &Note, at: usize) -> Edit {
+    let start = note.text.floor_char_boundary(at % note.text.len().max(1));
     let range = start..note.text.ceil_char_boundary((start + 4).min(note.text.len()));
     match kind {
         0 => Edit::revise(note, [Revision::Replace { range, with: "naïve → ok".into() }]),
@@ -53,6 +53,24 @@ fn edit(folder: &Folder, kind: u8, note: &Note, other: &Note, at: Index) -> Edit
         6 => Edit::retire(note, Some(other).filter(|other| other.id != note.id)),
         7 => Edit::Add { entry: Entry::beside(note, "Cool slowly.").linking([other]) },
         _ => Edit::Add { entry: Entry::insight(&folder.source, "Cool slowly.") },
+    }
+}
+
+pub fn assert_notes_know_their_place(text: String, is_rules: bool) {
+    let document = Document::parse(Path::new("/a.md"), text, is_rules);
+    document.front.date();
+    faults::overflowing(&document);
+    assert!(document.headings().all(|(line, _)| document.text.get(line).is_some()));
+    assert!(document.links.iter().all(|link| document.text.get(link.destination.clone()).is_some()));
+    for pair in document.pieces.windows(2) {
+        assert!(pair[0].outer.end <= pair[1].outer.start, "{pair:?}");
+    }
+    for piece in document.candidates() {
+        assert!(document.front.end <= piece.outer.start && piece.outer.start <= piece.range.start);
+        assert!(piece.range.end <= piece.outer.end && document.text.get(piece.outer.clone()).is_some());
+        for (at, c) in piece.text.char_indices() {
+            assert_eq!(&document.text[document.locate(&piece, at..at + c.len_utf8())], c.to_string());
+        }
     }
 }
 
@@ -77,12 +95,11 @@ proptest! {
         let mut edited = HashSet::new();
         let edits: Vec<Edit> = choices.iter()
             .filter(|(_, [note, ..])| !notes.is_empty() && edited.insert(note.index(notes.len())))
-            .map(|(kind, [note, other, at])| edit(&folder, *kind, note.get(&notes), other.get(&notes), *at))
+            .map(|(kind, [note, other, at])| edit(&folder, *kind, note.get(&notes), other.get(&notes), at.index(1 << 16)))
             .collect();
         let plan = match folder.plan(&edits) {
             Ok(plan) => plan,
-            // Some edits to a file whose front matter is never closed would lengthen that.
-            Err(error) if format!("{error:#}").contains("into front matter") => return Ok(()),
+            Err(error) if is_refused_for_its_structure(&error) => return Ok(()),
             Err(error) => panic!("{error:#}"),
         };
         prop_assert_eq!(folder.snapshot(), before.clone());
@@ -102,8 +119,13 @@ proptest! {
         };
         let (before, notes) = (written(), folder.read().notes);
         prop_assume!(!notes.is_empty());
-        folder.apply(&[edit(&folder, kind, at[0].get(&notes), at[1].get(&notes), at[0])]);
-        prop_assert_eq!(written(), before);
+        match folder.plan(&[edit(&folder, kind, at[0].get(&notes), at[1].get(&notes), 0)]) {
+            Ok(plan) => folder.writer().write(&plan).unwrap(),
+            Err(error) => prop_assert!(is_refused_for_its_structure(&error), "{error:#}"),
+        }
+        // An entry in an instruction file is a rule like the others.
+        let after = written();
+        prop_assert!(after == before || after.iter().any(|(text, _)| text.contains("Cool slowly.")));
     }
 }
 
@@ -112,21 +134,7 @@ proptest! {
 
     #[test]
     fn any_text_is_cut_into_notes_that_know_their_place(fragments in vec(select(FRAGMENTS), 0..40), is_rules: bool) {
-        let document = Document::parse(Path::new("/a.md"), fragments.concat(), is_rules);
-        document.front.date();
-        faults::overflowing(&document);
-        prop_assert!(document.headings().all(|(line, _)| document.text.get(line).is_some()));
-        prop_assert!(document.links.iter().all(|link| document.text.get(link.destination.clone()).is_some()));
-        for pair in document.pieces.windows(2) {
-            prop_assert!(pair[0].outer.end <= pair[1].outer.start, "{pair:?}");
-        }
-        for piece in document.candidates() {
-            prop_assert!(document.front.end <= piece.outer.start && piece.outer.start <= piece.range.start);
-            prop_assert!(piece.range.end <= piece.outer.end && document.text.get(piece.outer.clone()).is_some());
-            for (at, c) in piece.text.char_indices() {
-                prop_assert_eq!(&document.text[document.locate(&piece, at..at + c.len_utf8())], c.to_string());
-            }
-        }
+        assert_notes_know_their_place(Encoding::Utf8.decode(fragments.concat().as_bytes()), is_rules);
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! The exact change to one file, in a form that can be reversed after the file has changed elsewhere.
 
+mod merge;
+
+use std::hash::Hash;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
@@ -7,12 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use helix_bg_core::encoding::Encoding;
+use helix_bg_core::encoding::{self, Encoding};
 use helix_bg_core::hash;
 use helix_bg_core::source::files;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use similar::Algorithm;
 
+use self::merge::Fingerprint;
+use super::structure;
 use crate::write::{Change, Changed, Side};
 
 /// As in a unified diff.
@@ -30,6 +36,9 @@ pub struct Patch {
     mode: Option<u32>,
     encoding: Encoding,
     hunks: Vec<Hunk>,
+    /// The file afterwards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    written: Option<Fingerprint>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,6 +56,8 @@ pub struct State {
 struct Hunk {
     /// Where `old` starts in the file before.
     at: usize,
+    /// The line on which `new` starts in the file afterwards, from 0.
+    line: usize,
     above: Bytes,
     old: Bytes,
     new: Bytes,
@@ -85,7 +96,8 @@ impl Patch {
             after: after.map(|side| state(side, modified.filter(|_| is_moved))),
             mode: metadata.map(|it| it.permissions().mode() & 0o7777),
             encoding,
-            hunks: hunks(&encoding.lines(old), &encoding.lines(new)),
+            hunks: hunks(encoding, old, new),
+            written: Some(Fingerprint::of(&encoding.decode(new))),
         })
     }
 
@@ -124,13 +136,21 @@ impl Patch {
         result.with_context(|| format!("{}: the stored change is damaged", self.path().display()))
     }
 
-    /// The opposite change, on the file as it is now. `None` if nothing of this one is left.
-    pub fn undo(&self) -> Result<Option<Self>> {
+    /// The opposite change, on the file as it is now. `None` if nothing of this one is left. It
+    /// `is_built_on` if a later write to the same file still stands.
+    pub fn undo(&self, is_built_on: bool) -> Result<Option<Self>> {
+        // A later write is undone in the file that it was made in.
+        if is_built_on && self.takes_a_name() {
+            return Err(Changed(self.path().display().to_string()).into());
+        }
         let reverse = self.reversed();
         let error = match reverse.result() {
             Ok(_) => return Ok(Some(reverse)),
             Err(error) => error,
         };
+        if !is_built_on && self.is_taken_back()? {
+            return Ok(None);
+        }
         let is_taken = reverse.takes_a_name() && reverse.path().symlink_metadata().is_ok();
         let Some(written) = self.after.as_ref().filter(|_| error.is::<Changed>() && !is_taken) else {
             return Err(error);
@@ -141,10 +161,19 @@ impl Patch {
         // Lines that were taken out may have been put back by hand.
         let is_back =
             |hunk: &Hunk| hunk.new.0.is_empty() && !hunk.repeated && self.find(hunk, &now).is_some();
-        let restored = reverse.fitted(&now).filter(|_| !self.hunks.iter().any(is_back)).ok_or(error)?;
-        let is_gone = self.before.is_none() && self.encoding.decode(&restored).trim().is_empty();
+        let restored = merge::without(self, &now, is_built_on)
+            .filter(|_| !self.hunks.iter().any(is_back))
+            .ok_or(error)?;
+        let is_gone = self.before.is_none() && encoding::decode(&restored).trim().is_empty();
         let after = (!is_gone).then_some((reverse.path(), &restored[..]));
         Ok(Self::between(Some((&written.path, &now)), after))
+    }
+
+    /// Whether the file is as it was before, as when git has discarded the change.
+    fn is_taken_back(&self) -> Result<bool> {
+        let Some(before) = &self.before else { return Ok(false) };
+        let has_a_copy = self.takes_a_name() && self.path().symlink_metadata().is_ok();
+        Ok(!has_a_copy && current(&before.path)?.is_some_and(|now| before.is(&now)))
     }
 
     /// Whether the new content is in place, even if the file has changed since. A moved file may also
@@ -193,7 +222,8 @@ impl Patch {
     }
 
     fn reversed(&self) -> Self {
-        let mut reverse = Self { before: self.after.clone(), after: self.before.clone(), ..self.clone() };
+        let (before, after) = (self.after.clone(), self.before.clone());
+        let mut reverse = Self { before, after, written: None, ..self.clone() };
         let mut shift = 0;
         for hunk in &mut reverse.hunks {
             hunk.at = hunk.at.saturating_add_signed(shift);
@@ -203,39 +233,15 @@ impl Patch {
         reverse
     }
 
-    /// Applies the hunks wherever their lines are now.
-    fn fitted(&self, now: &[u8]) -> Option<Vec<u8>> {
-        let line_end = self.encoding.encode(self.encoding.line_end(now));
-        let is_open =
-            |bytes: &[u8]| self.encoding.decode(bytes).chars().next_back().is_some_and(|c| c != '\n');
-        let place = |hunk: &Hunk| {
-            // Retired lines whose neighbours are all gone come back at the end.
-            let at_end = hunk.old.0.is_empty().then_some(now.len()..now.len());
-            let range = self.find(hunk, now).map(|(_, range)| range).or(at_end)?;
-            let mut new = hunk.new.0.clone();
-            if range.end < now.len() && is_open(&new) {
-                new.extend(&line_end);
-            } else if range.start == now.len() && is_open(now) {
-                new.splice(..0, line_end.iter().copied());
-            }
-            Some((range, new))
-        };
-        let mut places: Vec<_> = self.hunks.iter().map(place).collect::<Option<_>>()?;
-        places.sort_by_key(|(range, _)| (range.start, range.end));
-        replaced(now, places)
-    }
-
-    /// Where a hunk's old lines are, by as many of their neighbours as still stand beside them.
+    /// Which of the file's lines are a hunk's old ones, by as many of their neighbours as still stand beside them.
     fn find(&self, hunk: &Hunk, now: &[u8]) -> Option<(Fit, Range<usize>)> {
         let ends = ["\r\n", "\n", "\r"].map(|end| self.encoding.encode(end));
-        let lines = self.encoding.lines(now);
         let [all, above, old, below] = [now, &hunk.above.0, &hunk.old.0, &hunk.below.0].map(|bytes| {
             let lines = self.encoding.lines(bytes).into_iter();
             lines
                 .map(|line| ends.iter().find_map(|end| line.strip_suffix(&end[..])).unwrap_or(line))
                 .collect::<Vec<_>>()
         });
-        let offset = |line: usize| lines[..line].iter().map(|line| line.len()).sum::<usize>();
         let one_side = (1..=CONTEXT_LINES).rev().flat_map(|n| [(Fit::OneSide, n, 0), (Fit::OneSide, 0, n)]);
         let both = (1..=CONTEXT_LINES).rev().map(|n| (Fit::BothSides, n, n));
         both.chain(one_side).chain([(Fit::Alone, 0, 0)]).find_map(|(fit, up, down)| {
@@ -248,7 +254,7 @@ impl Patch {
             let pattern = [above, &old, below].concat();
             let mut starts = occurrences(&all, &pattern).map(|start| start + above.len());
             let start = starts.next().filter(|_| starts.next().is_none())?;
-            Some((fit, offset(start)..offset(start + old.len())))
+            Some((fit, start..start + old.len()))
         })
     }
 }
@@ -276,9 +282,14 @@ fn without_key_lines(neighbours: &str) -> String {
     neighbours.split_inclusive('\n').map(|line| if is_base64(line.trim()) { "…\n" } else { line }).collect()
 }
 
-fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
+/// The stretches in which two lists differ, in the one and in the other.
+fn differences<T: Eq + Ord + Hash>(
+    algorithm: Algorithm,
+    old: &[T],
+    new: &[T],
+) -> Vec<(Range<usize>, Range<usize>)> {
     let deadline = Some(Instant::now() + LONGEST_COMPARISON);
-    let steps = similar::capture_diff_slices_deadline(similar::Algorithm::Myers, old, new, deadline);
+    let steps = similar::capture_diff_slices_deadline(algorithm, old, new, deadline);
     // From the lengths alone, so that each changed stretch is one hunk however it was reached.
     let (mut changes, mut i, mut j) = (Vec::<(Range<usize>, Range<usize>)>::new(), 0, 0);
     for step in steps {
@@ -290,6 +301,28 @@ fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
             _ => changes.push((from, to)),
         }
     }
+    changes
+}
+
+/// Each line with the heading that it is under. A rule that moves to a new heading is then a line that goes
+/// and a line that comes, however near the two are.
+fn under_headings(encoding: Encoding, bytes: &[u8]) -> Vec<(&[u8], &[u8])> {
+    let (headings, mut above) = (structure::heading_lines(&encoding.decode(bytes)), &bytes[..0]);
+    let mark = merge::marks_before_the_text(encoding, bytes);
+    let lines = encoding.lines(bytes).into_iter().enumerate().map(|(i, line)| {
+        if i.checked_sub(mark).is_some_and(|i| headings.binary_search(&i).is_ok()) {
+            above = line;
+        }
+        (line, above)
+    });
+    lines.collect()
+}
+
+fn hunks(encoding: Encoding, old: &[u8], new: &[u8]) -> Vec<Hunk> {
+    let changes =
+        differences(Algorithm::Myers, &under_headings(encoding, old), &under_headings(encoding, new));
+    let mark = merge::marks_before_the_text(encoding, new);
+    let (old, new) = (&encoding.lines(old)[..], &encoding.lines(new)[..]);
     let (mut at, mut counted) = (0, 0);
     let hunk = |(n, (from, to)): (usize, &(Range<usize>, Range<usize>))| {
         let floor = n.checked_sub(1).map_or(0, |previous| changes[previous].0.end);
@@ -299,6 +332,7 @@ fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
             |all: &[&[u8]], own: &Range<usize>| occurrences(all, &all[own.clone()]).nth(1).is_some();
         Hunk {
             at,
+            line: to.start.saturating_sub(mark),
             above: Bytes(old[from.start.saturating_sub(CONTEXT_LINES).max(floor)..from.start].concat()),
             old: Bytes(old[from.clone()].concat()),
             new: Bytes(new[to.clone()].concat()),
