@@ -108,18 +108,22 @@ def test_models_that_other_programs_keep_are_offered_if_they_fit(bg):
 # A server
 
 
-def test_smollm2_behind_a_real_llama_server_fails_the_exam(bg):
+def test_a_real_llama_server_names_its_model_and_sits_the_exam_until_the_time_is_up(bg):
+    """conda-forge's build is too slow for a whole exam, as it uses no vector instructions."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = ["-m", GGUF, "--host", "127.0.0.1", "--port", str(port), "-c", "4096", "-np", "1"]
+    options = ["-m", GGUF, "--host", "127.0.0.1", "--port", str(port), "-c", "4096", "-np", "1", "-t", "1"]
     with (bg.home / "server.log").open("w") as log:
         bg.started.append(subprocess.Popen([LLAMA_SERVER, *options], env=bg.env, stdout=log, stderr=log))
     wait_for(lambda: bg.json("judge", "use", "server", f"127.0.0.1:{port}")["name"])
-    result = bg.attempt("judge", "exam", "--json")
-    judge = json.loads(result.stdout)
-    assert (result.returncode, judge["exam"], judge["trouble"]) == (1, "failed", None)
-    assert judge["name"] == "SmolLM2-135M-Instruct" and judge["total"]["tokens"] > 0
-    assert "failed the exam" in trouble(bg.json("scan")) and answered_nothing(bg)
+    config = (bg.state / "config.toml").read_text()
+    bg.configure(config.replace("seconds_per_pass = 300", "seconds_per_pass = 1"))
+    bg.run("scan")
+    judge = bg.json("judge")
+    assert (judge["name"], judge["trouble"]) == ("SmolLM2-135M-Instruct", None)
+    (score,) = judge["scores"]
+    assert judge["total"]["questions"] == score["asked"] > 0 and judge["total"]["tokens"] > 500
+    assert judge["exam"] != "passed" and answered_nothing(bg)
 
 
 class Chat(http.server.ThreadingHTTPServer):
