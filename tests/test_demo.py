@@ -22,6 +22,7 @@ EXAMPLES = [
     ("quality", "Journal created"),
     ("quality", "perf-data"),
     ("digest", "kiln/video"),
+    ("rule", "Never edit a migration"),
 ]
 NEAR_MISSES = [
     ("decay", "walk_library"),  # only reformatted
@@ -39,6 +40,8 @@ NEAR_MISSES = [
     ("pattern", "release tag"),  # copies are not a practice
     ("quality", "cargo flamegraph"),  # short, and exact
     ("quality", "your-secret-key-here"),  # a placeholder is no secret
+    ("rule", "Run the tests"),  # routine
+    ("rule", "rotate the originals"),  # said once
     ("digest", "Django site"),  # a session before the first reading
 ]
 

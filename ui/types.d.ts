@@ -34,7 +34,7 @@ skip: Array<string>, };
 
 export type Client = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "windsurf" | "zed" | "gemini-cli" | "codex";
 
-export type Config = { sources: Sources, projects: { [key in string]?: Project }, findings: Findings, models: ModelSettings, schedule: Schedule, notifications: Notifications, app: App, };
+export type Config = { sources: Sources, projects: { [key in string]?: Project }, conversations: Conversations, findings: Findings, models: ModelSettings, schedule: Schedule, notifications: Notifications, app: App, };
 
 export type Connection = { client: Client, label: string,
 /**
@@ -72,6 +72,8 @@ name: string, file_bytes: number,
  */
 done: number, total: number, };
 
+export type Conversations = { enabled: boolean, folders: Array<string>, };
+
 export type Evidence = { "view": "code", hunks: Array<Hunk>, } | { "view": "pair" } | { "view": "list", facts: Array<string>, } | { "view": "timeline", terms: Array<Term>, } | { "view": "topics", sides: Array<TopicSide>, };
 
 export type Field = { kind: FieldKind, value: string, };
@@ -104,7 +106,7 @@ export type Hunk = { commit: string, subject: string, when: string, path: string
  */
 diff: string, };
 
-export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal";
+export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule";
 
 export type ListedNote = { links: Array<string>,
 /**

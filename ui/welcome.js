@@ -5,7 +5,7 @@ import { count, size, tilde } from "./format.js";
 import { html } from "./html.js";
 import { Button, Check } from "./parts/controls.js";
 import { missingBytes } from "./parts/work.js";
-import { AddSource, SOURCE_LABELS } from "./settings/sources.js";
+import { AddSource, CONVERSATIONS, SOURCE_LABELS } from "./settings/sources.js";
 import { complain, configure, state, update } from "./store.js";
 import { useState } from "./vendor/hooks.js";
 
@@ -15,6 +15,7 @@ export function Welcome() {
   const { overview, config } = state.snapshot;
   const [generative, setGenerative] = useState(false);
   const [atLogin, setAtLogin] = useState(config.app.start_at_login);
+  const [talk, setTalk] = useState(config.conversations.enabled);
   const [required, optional] = [missingBytes(false), missingBytes(true)];
   const bytes = required + (generative ? optional : 0);
   const sources = overview.sources;
@@ -22,7 +23,10 @@ export function Welcome() {
   /** @param {boolean} download */
   async function begin(download) {
     try {
-      await configure((config) => Object.assign(config.app, { start_at_login: atLogin }));
+      await configure((config) => {
+        config.app.start_at_login = atLogin;
+        config.conversations.enabled = talk;
+      });
       await ask({ call: "finish-first-run" });
       if (download) await ask({ call: "download", generative });
       await ask({ call: "scan" });
@@ -59,6 +63,8 @@ export function Welcome() {
           optional > 0 &&
           html`<${Check} checked=${generative} onChange=${setGenerative}>Also get a model that words summaries (${size(optional)})<//>`
         }
+        <${Check} checked=${talk} onChange=${setTalk}>Read my conversations, to find the rules that I keep repeating<//>
+        ${talk && html`<p class="dim">${CONVERSATIONS}</p>`}
         <${Check} checked=${atLogin} onChange=${setAtLogin}>Start at login, hidden in the tray<//>
         <div class="buttons begin">
           <${Button} look="primary" onClick=${() => begin(bytes > 0)}>

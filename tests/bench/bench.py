@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import notes
+import transcripts
 from measure import Cost, Result, Run
 from notes import Note
 
 HERE = Path(__file__).resolve().parent
 PEER_MODEL = HERE.parents[1] / "target/bench/peer-model"
-PARTS = ("peer", "repeat", "first-findings", "tenfold")
+PARTS = ("peer", "repeat", "first-findings", "tenfold", "transcripts")
 
 # MiniLM's multiply-adds: on bytes for each token, and on floats for each pair of tokens in a passage.
 PER_TOKEN = 6 * (4 * 384 * 384 + 2 * 384 * 1536)
@@ -67,6 +68,8 @@ def main() -> None:
             tenfold(Product(Path(scratch, "tenfold"), first(args.size * 10)), base)
         if args.huge:
             huge(Product(Path(scratch, "huge"), first(args.huge)), base.cost.wall * args.huge / args.size)
+        if "transcripts" in args.only:
+            conversations(Product(Path(scratch, "talk"), []))
         if "peer" in args.only:
             beside_peer(Product(Path(scratch, "peer"), first(args.size)), base)
 
@@ -162,6 +165,22 @@ def huge(product: Product, expected_seconds: float) -> None:
     )
     verdict(scan.cost.megabytes <= 1500, f"it finished within {scan.cost.megabytes:.0f} MB (at most 1,500)")
     say(f"  meanwhile `list` took {statistics.median(waits):.2f} s (median), {max(waits):.2f} s (most)")
+
+
+def conversations(product: Product, total_bytes: int = 2 * 10**9) -> None:
+    prompts = transcripts.store(product.home, total_bytes)
+    (product.home / "state").mkdir(mode=0o700)
+    (product.home / "state/config.toml").write_text("[conversations]\nenabled = true\n")
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        product.env.pop(name, None)
+    say(f"\nReading {total_bytes / 10**9:g} GB of transcripts, before embedding.")
+    first, again = (product.start("conversations", "--json").result() for _ in range(2))
+    show_cost("first reading", first.cost)
+    show_cost("nothing new", again.cost)
+    turns = len(json.loads(first.output)["turns"])
+    verdict(turns == prompts, f"it found {turns:,} of {prompts:,} prompts")
+    verdict(first.cost.cpu <= 60, f"in {first.cost.cpu:.1f} CPU seconds (at most 60)")
+    verdict(first.cost.megabytes <= 300, f"and {first.cost.megabytes:.0f} MB (at most 300)")
 
 
 def beside_peer(product: Product, base: Scan) -> None:

@@ -24,6 +24,7 @@ const MEANINGS = {
   quality: "Noise, a stored secret, or a broken memory index.",
   digest: "What one working session learned.",
   proposal: "Your agent proposes a note.",
+  rule: "You keep telling the agent something that no note says.",
 };
 
 export function Findings() {

@@ -18,13 +18,17 @@ export const SOURCE_LABELS = {
   instructions: "Instruction files",
 };
 
+export const CONVERSATIONS =
+  "What you typed to Claude Code, Codex and Gemini CLI is kept on this machine with the agent’s last words before it, and with secrets masked. A judge that you choose is shown some of it. Switching this off deletes it all.";
+
 export function Sources() {
   const { overview, config } = state.snapshot;
   return html`
     <${Problems} problems=${problemsOf("damaged-log", "unreadable", "notice")} />
     ${rowsFor("sources").toggle("discover", "Read the usual places", {
-      help: "helix’s folder, Claude Code’s memory, and the instruction files of your repositories.",
+      help: "helix’s folder, your agents’ memory, and the instruction files of your repositories.",
     })}
+    ${rowsFor("conversations").toggle("enabled", "Read my conversations", { help: CONVERSATIONS })}
     ${overview.sources.map((source) => html`<${Source} key=${source.path} source=${source} />`)}
     ${config.sources.ignore.map(
       (path) => html`

@@ -76,7 +76,11 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
 pub fn introduction(api: &Api) -> Result<Vec<String>> {
     let (dirs, sources) = (&api.dirs, api.sources()?);
     let read = sources.iter().map(|source| format!("read   {}", dirs.abbreviate(&source.path)));
-    Ok(read.chain(skipped_lines(&api::skipped(dirs, &api.config()?), dirs)).collect())
+    let config = api.config()?;
+    let off = "skip   conversations: off until you agree; `helix-bg conversations` says how";
+    let skipped = skipped_lines(&api::skipped(dirs, &config), dirs);
+    let off = (!config.conversations.enabled && !sources.is_empty()).then(|| off.to_owned());
+    Ok(read.chain(skipped).chain(off).collect())
 }
 
 fn skipped_lines(skipped: &[Skipped], dirs: &Dirs) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod app;
 mod check;
 mod connect;
+mod conversations;
 mod decide;
 mod doctor;
 mod export;
@@ -78,6 +79,8 @@ enum Command {
     Judge(judge::Args),
     /// List the notes as they are read
     Notes(notes::Args),
+    /// List what you typed to your agents, if you have switched that on
+    Conversations,
     /// Search the notes by words and meaning
     Recall(recall::Args),
     /// Say what the app is doing or waiting for
@@ -150,6 +153,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Judge(args) => judge::run(args, context),
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
+        Command::Conversations => conversations::run(context),
         Command::Status => status::run(context),
         Command::Models(args) => models::run(args, context),
         Command::Doctor(args) => doctor::run(args, context),

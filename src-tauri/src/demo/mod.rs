@@ -3,6 +3,7 @@
 //! The notes hold a true example of every kind of finding, beside near misses that must raise nothing.
 //! `tests/test_demo.py` lists both.
 
+mod conversations;
 mod repository;
 mod script;
 
@@ -42,6 +43,12 @@ pub fn create(dirs: &Dirs) -> Result<()> {
             .with_context(|| format!("{}: cannot build the sample repository", path.display()))?;
         config += &format!("\n[projects.{name}]\nrepository = {}\n", quoted(&path));
     }
+    let transcripts = dirs.user.join("transcripts");
+    dirs::create_private(&transcripts)?;
+    for (name, text) in conversations::transcripts(&dirs.user.join("code"), &today)? {
+        write_new(&transcripts.join(name), text.as_bytes())?;
+    }
+    config += &format!("\n[conversations]\nenabled = true\nfolders = [{}]\n", quoted(&transcripts));
     write_new(&dirs.config(), config.as_bytes())?;
 
     // Only a session stored after the first reading gets a digest.

@@ -175,6 +175,7 @@ impl Watch {
         let settings = format!("{sources:?} {projects:?} {:?} {models:?}", findings.disabled);
         stamps.extend([
             ("config".to_owned(), helix_bg_engine::hash::hex([settings])),
+            ("conversations".to_owned(), helix_bg_engine::api::conversations_stamp(dirs, &self.config)),
             ("models".to_owned(), model_bytes(&dirs.models, 2).to_string()),
             ("judge".to_owned(), helix_bg_engine::hash::hex([format!("{:?}", self.config.judge)])),
             ("answers".to_owned(), api.answer_count().unwrap_or_default().to_string()),

@@ -12,6 +12,7 @@ pub mod schedule;
 
 mod apply;
 mod choice;
+mod conversations;
 mod diff;
 mod exam;
 mod history;

@@ -14,6 +14,7 @@ use helix_bg_text::Analysis;
 use jiff::Timestamp;
 
 use crate::answers::Answers;
+use crate::conversations::Conversations;
 use crate::similarity::Similarity;
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ pub struct Corpus<'a> {
     pub private: &'a BTreeSet<String>,
     /// The user's instruction file for every project, which need not exist yet.
     pub own_rules: Option<&'a Arc<Source>>,
+    /// `None` unless the pass has read them.
+    pub conversations: Option<&'a Conversations>,
     /// When the pass began.
     pub now: Timestamp,
     /// When a hook last saw a working session end.

@@ -21,6 +21,7 @@ use helix_bg_text::words;
 use jiff::Timestamp;
 
 use crate::answers::Answers;
+use crate::conversations::Conversations;
 use crate::corpus::{Corpus, Oracle};
 use crate::similarity::{Similarity, Vectors};
 
@@ -30,6 +31,7 @@ pub struct World {
     pub faults: Vec<Fault>,
     pub private: BTreeSet<String>,
     pub own_rules: Option<Arc<Source>>,
+    pub conversations: Option<Conversations>,
     pub now: Timestamp,
     pub session_ended: Option<Timestamp>,
     /// Stands in for the inference model.
@@ -64,6 +66,7 @@ impl World {
             faults: Vec::new(),
             private: BTreeSet::new(),
             own_rules: None,
+            conversations: None,
             now: time("2026-12-01"),
             session_ended: None,
             judge: |_, _| None,
@@ -93,13 +96,18 @@ impl World {
     }
 
     pub fn run(&self, detect: fn(&Corpus) -> Vec<Draft>) -> Vec<Draft> {
-        detect(&Corpus {
+        self.with_corpus(detect)
+    }
+
+    pub fn with_corpus<T>(&self, work: impl FnOnce(&Corpus) -> T) -> T {
+        work(&Corpus {
             notes: &self.notes,
             similarity: &self.similarity(),
             code: &self.code,
             faults: &self.faults,
             private: &self.private,
             own_rules: self.own_rules.as_ref(),
+            conversations: self.conversations.as_ref(),
             now: self.now,
             session_ended: self.session_ended,
             oracle: self,

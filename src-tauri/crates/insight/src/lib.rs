@@ -1,6 +1,7 @@
 //! Finds what has rotted in the notes. Detectors are pure functions of a [`corpus::Corpus`].
 
 pub mod answers;
+pub mod conversations;
 pub mod corpus;
 pub mod detect;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Reads and writes the formats that notes are kept in.
 
+pub mod conversations;
 pub mod discovery;
 pub mod format;
 pub mod helix;

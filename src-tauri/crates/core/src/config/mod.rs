@@ -19,6 +19,7 @@ use crate::phrase::slug;
 pub struct Config {
     pub sources: Sources,
     pub projects: BTreeMap<String, Project>,
+    pub conversations: Conversations,
     pub findings: Findings,
     pub models: ModelSettings,
     pub judge: JudgeSettings,
@@ -49,6 +50,15 @@ pub struct Project {
     pub muted: Vec<Kind>,
     /// Discover nothing of it: no instruction file, memory or conversation.
     pub ignore: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conversations {
+    /// The user agrees that what they typed to their agents is read and kept.
+    pub enabled: bool,
+    /// Folders of Claude Code's transcripts, to read in place of the agents' usual ones.
+    pub folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

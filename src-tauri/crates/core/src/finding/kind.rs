@@ -20,10 +20,11 @@ pub enum Kind {
     Digest,
     /// A note that the agent proposed. No detector raises it.
     Proposal,
+    Rule,
 }
 
 /// Each kind with its name in JSON and flags, and its label in the window.
-const NAMES: [(Kind, &str, &str); 13] = [
+const NAMES: [(Kind, &str, &str); 14] = [
     (Kind::Decay, "decay", "Changed code"),
     (Kind::Contradiction, "contradiction", "Contradiction"),
     (Kind::Drift, "drift", "Terminology"),
@@ -37,6 +38,7 @@ const NAMES: [(Kind, &str, &str); 13] = [
     (Kind::Quality, "quality", "Quality"),
     (Kind::Digest, "digest", "Digest"),
     (Kind::Proposal, "proposal", "From the agent"),
+    (Kind::Rule, "rule", "Said again"),
 ];
 
 impl Kind {

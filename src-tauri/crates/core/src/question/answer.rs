@@ -53,6 +53,9 @@ pub struct Judgement {
     pub task: Task,
     /// The [`super::digest`] of each note, by which a later pass finds it again.
     pub notes: Vec<String>,
+    /// The ids of all the turns that the judge was shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shown_turns: Vec<String>,
     pub answer: Answer,
     pub by: JudgedBy,
 }
@@ -134,6 +137,7 @@ impl Question {
         }
         answer.reason = shorten(&Masked::new(&answer.reason), LONGEST_REASON);
         let notes = self.notes.iter().map(|shown| shown.digest.clone()).collect();
-        Ok(Judgement { task: self.task, notes, answer, by: by.clone() })
+        let shown_turns = self.turns.iter().map(|turn| turn.id.clone()).collect();
+        Ok(Judgement { task: self.task, notes, shown_turns, answer, by: by.clone() })
     }
 }

@@ -58,6 +58,9 @@ pub struct Turn {
     pub time: Option<Timestamp>,
     pub project: Option<String>,
     pub text: Masked,
+    /// The end of what the agent had just said, or the call that the user refused.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub before: Masked,
 }
 
 /// Stands for a note's words in questions and answers, wherever the note is kept.

@@ -45,7 +45,7 @@ impl Question {
             (_, terms) => Some(json!({ "terms": terms })),
         };
         let turns = self.turns.iter().map(
-            |turn| json!({ "id": turn.id, "conversation": turn.session, "day": day(turn.time), "text": turn.text }),
+            |turn| json!({ "id": turn.id, "conversation": turn.session, "day": day(turn.time), "after": turn.before, "text": turn.text }),
         );
         let lines = subject.into_iter().chain(self.notes.iter().map(note)).chain(turns);
         let lines: String = lines.map(|line| inert(&line) + "\n").collect();

@@ -89,6 +89,7 @@ fn a_reply_answers_only_its_own_question_with_its_own_relations() {
 #[test]
 fn a_rule_names_two_of_its_turns() {
     let turn = |id: &str| Turn {
+        before: Masked::default(),
         id: id.into(),
         session: id.into(),
         time: None,

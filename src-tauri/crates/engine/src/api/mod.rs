@@ -1,5 +1,6 @@
 //! The one API that the window, the command line and MCP call.
 
+mod conversations;
 mod decisions;
 mod discovery;
 mod findings;
@@ -16,7 +17,9 @@ pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
 pub use helix_bg_sources::discovery::Skipped;
 pub use helix_bg_sources::markdown::{Load, LoadedFile};
 
+pub use self::conversations::Turns;
 pub use self::discovery::{git_problem, skipped};
+pub use crate::conversations::stamp as conversations_stamp;
 pub use crate::library::Library;
 pub use crate::views::*;
 pub use judge::{Batch, ExamResult, JudgeReport, TaskScore, Terms, Usage, peek_at_judge};
@@ -50,6 +53,10 @@ impl Api {
             // Reading goes on. The next pass reports it, and the next decision is refused with the cause.
             tracing::warn!("{error:#}");
         }
+        if let Err(error) = scan::follow_consent(dirs, &store) {
+            // The next pass tries again, and fails with the cause.
+            tracing::warn!("{error:#}");
+        }
         Ok(Self { dirs: dirs.clone(), store })
     }
 
@@ -60,6 +67,7 @@ impl Api {
 
     pub fn save_config(&self, config: &Config) -> Result<()> {
         config.save(&self.dirs.config())?;
+        scan::follow_consent(&self.dirs, &self.store)?;
         self.tell_hooks();
         Ok(())
     }

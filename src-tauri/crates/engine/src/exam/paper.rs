@@ -96,6 +96,7 @@ impl Other {
             .map(|(text, n)| (n, noon("2026-01-05") + SignedDuration::from_hours(n * 24 * 9), text));
         let question = if self.task == Task::Rule {
             let turn = |(n, time, text): (i64, _, &String)| Turn {
+                before: Default::default(),
                 id: format!("t{n}"),
                 session: format!("c{n}"),
                 time: Some(time),

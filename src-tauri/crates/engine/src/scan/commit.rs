@@ -48,7 +48,8 @@ pub(super) fn commit(scan: &Scan, library: &Library, outcome: Outcome, now: Time
         let draft = &old.draft;
         let Some(&in_full) = outcome.ran.get(&draft.kind) else { return false };
         let unread = |place: &Place| matches!(place, Place::File { path, .. } if library.unread.iter().any(|u| path.starts_with(u)));
-        if draft.sources().any(|source| !sources.contains(source))
+        // A rule may be meant for a file that no source holds yet.
+        if (draft.kind != Kind::Rule && draft.sources().any(|source| !sources.contains(source)))
             || draft.notes.iter().any(|t| unread(&t.place))
         {
             return false;

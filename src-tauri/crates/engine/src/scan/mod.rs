@@ -16,7 +16,7 @@ use helix_bg_code::{self as code, CodeFacts, Respelled};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::finding::{Status, WordedBy};
+use helix_bg_core::finding::{Kind, Status, WordedBy};
 use helix_bg_core::lock;
 use helix_bg_core::model::{Author, Models};
 use helix_bg_core::note::SESSION_GAP;
@@ -32,12 +32,12 @@ pub use self::inputs::reset;
 use self::oracle::CachedOracle;
 pub use self::reconcile::new_id;
 use self::record::record_pass;
-pub use self::record::{follow_settings, last_pass};
+pub use self::record::{follow_consent, follow_settings, last_pass};
 use self::round::Round;
 use crate::library::{self, Library};
 use crate::store::Store;
 use crate::views::{Pass, Scope, Stats};
-use crate::{apply, history, inbox, recall};
+use crate::{apply, conversations, history, inbox, recall};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
@@ -71,7 +71,10 @@ pub fn scan(
     let (config, cache) = (&Config::load(&dirs.config())?, &Cache::open(&dirs.cache));
     let scan = Scan { dirs, store, config, cache, scope, report };
     let mut problems = settle_writes(dirs, store)?;
+    follow_consent(dirs, store)?;
     let mut pass = scan.find(&mut models)?;
+    // The user may have switched conversations off while they were being read.
+    follow_consent(dirs, store)?;
     problems.append(&mut pass.problems);
     let mut seen = BTreeSet::new();
     problems.retain(|problem| seen.insert(problem.to_string()));
@@ -114,6 +117,11 @@ impl Scan<'_> {
             round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
         }
 
+        let wants_talk = scope.sources.is_empty() && round.looks_for(Kind::Rule);
+        let talk =
+            wants_talk.then(|| conversations::read(dirs, store, config, report)).transpose()?.flatten();
+        let (mut talk, talk_problems) = talk.unzip();
+        inputs.add(format!("{:?}", (talk.as_ref().map(|it| (&it.turns, &it.rule_files)), &talk_problems)));
         inputs.add_notes(&library);
         inputs.add_code(&code)?;
         let serves_hooks = self.serves_hooks();
@@ -132,6 +140,14 @@ impl Scan<'_> {
             needs.push(Needs::Vectors);
         }
         let similarity = Similarity::build(&library.notes, vectors, cache, report);
+        if let Some(talk) = &mut talk {
+            talk.compare(
+                models.embedder.as_deref_mut(),
+                &Cache::open(&conversations::cache_folder(dirs)),
+                report,
+            );
+        }
+        round.conversations = talk.as_ref();
         let oracle = CachedOracle::new(models.embedder.take(), models.judge.take(), cache, report);
         round.run(&needs, &similarity, &code, &oracle, true)?;
 
@@ -151,8 +167,15 @@ impl Scan<'_> {
         }
 
         let missing = models.problems.iter().filter(|_| wants_vectors);
-        let problems =
-            library.problems.iter().chain(&code.problems).chain(missing).chain(&failures).cloned().collect();
+        let problems = library
+            .problems
+            .iter()
+            .chain(talk_problems.iter().flatten())
+            .chain(&code.problems)
+            .chain(missing)
+            .chain(&failures)
+            .cloned()
+            .collect();
         let session_ends = session_ends(&library, round.now);
         let pass =
             Pass { finished: round.now, stats, problems, repositories: code.repositories, session_ends };

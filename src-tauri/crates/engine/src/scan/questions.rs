@@ -16,5 +16,8 @@ pub fn ask(store: &Store, corpus: &Corpus, looked_for: &[Kind]) -> Result<()> {
     if OF_PAIRS.iter().any(|kind| looked_for.contains(kind)) {
         store.set_queue(Task::Pair, &questions::pairs(corpus))?;
     }
+    if let Some(talk) = corpus.conversations {
+        store.set_queue(Task::Rule, &questions::rules(corpus, talk))?;
+    }
     Ok(())
 }

@@ -79,8 +79,7 @@ impl<'a> Earlier<'a> {
 
 pub fn new_id(draft: &Draft, taken: &mut HashSet<String>) -> String {
     let seed = format!("{} {:?}", draft.kind.name(), draft.key);
-    let hash =
-        hash::of([seed.as_str()].into_iter().chain(draft.notes.iter().map(|target| target.note.as_str())));
+    let hash = hash::of([seed.as_str()].into_iter().chain(members(draft)));
     let mut id: String =
         hash.iter().map(|&byte| char::from(ID_ALPHABET[usize::from(byte) % ID_ALPHABET.len()])).collect();
     let mut length = 4;
@@ -97,9 +96,15 @@ type Lead<'a> = (Kind, &'a Key, &'a str);
 fn leads(draft: &Draft) -> Vec<Lead<'_>> {
     match draft.key {
         Key::Natural(_) => vec![(draft.kind, &draft.key, "")],
-        Key::Cluster(_) => {
-            draft.notes.iter().map(|target| (draft.kind, &draft.key, target.note.as_str())).collect()
-        }
+        Key::Cluster(_) => members(draft).into_iter().map(|id| (draft.kind, &draft.key, id)).collect(),
+    }
+}
+
+/// The ids of what a draft rests on: its notes or, for a rule, the turns that give it.
+fn members(draft: &Draft) -> Vec<&str> {
+    match draft.detail.get("turns").and_then(|turns| turns.as_array()) {
+        Some(turns) => turns.iter().filter_map(|turn| turn["id"].as_str()).collect(),
+        None => draft.notes.iter().map(|target| target.note.as_str()).collect(),
     }
 }
 
@@ -108,20 +113,20 @@ fn versions(draft: &Draft) -> HashSet<&str> {
 }
 
 fn shared(old: &Stored, draft: &Draft) -> usize {
-    let before: HashSet<&str> = old.draft.notes.iter().map(|target| target.note.as_str()).collect();
-    draft.notes.iter().filter(|target| before.contains(target.note.as_str())).count()
+    let before: HashSet<&str> = members(&old.draft).into_iter().collect();
+    members(draft).into_iter().filter(|id| before.contains(id)).count()
 }
 
 fn is_same(old: &Stored, draft: &Draft) -> bool {
     match draft.key {
         Key::Natural(_) => true,
-        Key::Cluster(_) => 2 * shared(old, draft) > old.draft.notes.len().min(draft.notes.len()),
+        Key::Cluster(_) => 2 * shared(old, draft) > members(&old.draft).len().min(members(draft).len()),
     }
 }
 
 /// Whether a draft says enough that is new to trouble the user again after their decision.
 fn is_news(old: &Stored, draft: &Draft) -> bool {
-    let (was, is, shared) = (old.draft.notes.len(), draft.notes.len(), shared(old, draft));
+    let (was, is, shared) = (members(&old.draft).len(), members(draft).len(), shared(old, draft));
     let doubled = is >= 2 * was.max(1);
     let has_changed = versions(draft) != versions(&old.draft);
     if old.status != Some(Status::Approved) {
@@ -145,11 +150,12 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
     }
     match old.status {
         Some(Status::Dismissed) => {
-            let (was, is) = (old.draft.notes.len(), new.draft.notes.len());
+            let (was, is) = (members(&old.draft).len(), members(&new.draft).len());
+            let noun = if old.draft.kind == Kind::Rule { "turn" } else { "note" };
             new.decide(Status::Pending, now);
             new.raised = now;
             new.reopened = Some(match is > was {
-                true => format!("You dismissed this when it had {}. It now has {is}.", count(was, "note")),
+                true => format!("You dismissed this when it had {}. It now has {is}.", count(was, noun)),
                 false => "You dismissed this when the notes said something else.".to_owned(),
             });
         }

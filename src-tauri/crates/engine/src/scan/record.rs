@@ -8,9 +8,9 @@ use helix_bg_core::dirs::Dirs;
 use helix_bg_core::source::{Source, file_stamp};
 
 use super::inputs;
-use crate::library;
 use crate::store::{Store, Stored};
 use crate::views::{Pass, Scope, SourceView};
+use crate::{conversations, library};
 
 /// The stamp of the configuration whose sources were last compared with the findings.
 const SETTINGS: &str = "settings";
@@ -32,6 +32,11 @@ pub fn follow_settings(dirs: &Dirs, store: &Store) -> Result<()> {
         Some(seen) if seen != file_stamp(&dirs.config()) => withdraw_from_dropped_sources(dirs, store),
         _ => Ok(()),
     }
+}
+
+/// Deletes what was kept of the conversations, if the user has switched them off.
+pub fn follow_consent(dirs: &Dirs, store: &Store) -> Result<()> {
+    if conversations::forget_unless_agreed(dirs, store)? { inputs::reset(store) } else { Ok(()) }
 }
 
 /// A source that has only vanished keeps its findings, as it may be on a disk that comes back.

@@ -5,9 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use helix_bg_code::CodeFacts;
+use helix_bg_core::finding::Kind;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::progress::Progress;
 use helix_bg_insight::answers::Answers;
+use helix_bg_insight::conversations::Conversations;
 use helix_bg_insight::corpus::Corpus;
 use helix_bg_insight::detect::{self, DETECTORS, Detector, Needs};
 use helix_bg_insight::similarity::Similarity;
@@ -23,6 +25,7 @@ pub struct Round<'a> {
     library: &'a Library,
     detectors: Vec<&'static Detector>,
     private: BTreeSet<String>,
+    pub conversations: Option<&'a Conversations>,
     pub now: Timestamp,
     /// The last decision that was made before the notes were read.
     last_decision: i64,
@@ -40,11 +43,24 @@ impl<'a> Round<'a> {
         let projects: BTreeSet<&String> = read.chain(config.projects.keys()).collect();
         let private = projects.into_iter().filter(|project| config.is_private(project)).cloned().collect();
         let detectors = DETECTORS.iter().filter(wanted).collect();
-        Self { scan, library, detectors, private, now: Timestamp::now(), last_decision, problems: Vec::new() }
+        Self {
+            scan,
+            library,
+            detectors,
+            private,
+            conversations: None,
+            now: Timestamp::now(),
+            last_decision,
+            problems: Vec::new(),
+        }
     }
 
     pub fn wants(&self, needs: Needs) -> bool {
         self.detectors.iter().any(|detector| detector.needs == needs)
+    }
+
+    pub fn looks_for(&self, kind: Kind) -> bool {
+        self.detectors.iter().any(|detector| detector.kind == kind)
     }
 
     /// Runs the detectors that have one of `needs`. Only the `last` round of a pass withdraws findings.
@@ -65,6 +81,7 @@ impl<'a> Round<'a> {
             faults: &self.library.faults,
             private: &self.private,
             own_rules: self.library.own_rules.as_ref(),
+            conversations: self.conversations,
             now: self.now,
             session_ended: session_ended.and_then(|time| time.try_into().ok()),
             oracle,
@@ -83,7 +100,8 @@ impl<'a> Round<'a> {
             tracing::debug!("{kind} took {} ms", start.elapsed().as_millis());
             let had_vectors =
                 matches!(detector.needs, Needs::Text | Needs::Code) || similarity.vectors.is_complete();
-            let in_full = !oracle.fell_short.take() && had_vectors && drafts.is_ok();
+            let had_input = detector.kind != Kind::Rule || self.conversations.is_some();
+            let in_full = !oracle.fell_short.take() && had_vectors && had_input && drafts.is_ok();
             if last {
                 *outcome.ran.entry(detector.kind).or_insert(true) &= in_full;
             }

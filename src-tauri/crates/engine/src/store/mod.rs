@@ -1,5 +1,6 @@
 //! The state: note ids and versions, findings, decisions and the journal of writes, in SQLite.
 
+mod conversations;
 mod findings;
 mod journal;
 mod notes;

@@ -65,3 +65,17 @@ CREATE TABLE answers (
     answered INTEGER NOT NULL,
     judgement TEXT NOT NULL -- JSON, masked
 );
+
+-- What the user typed to their agents. Both are empty unless the user has agreed.
+CREATE TABLE transcripts (
+    path TEXT PRIMARY KEY,
+    bookmark TEXT NOT NULL -- JSON, masked
+);
+
+CREATE TABLE turns (
+    id TEXT PRIMARY KEY,
+    agent TEXT NOT NULL, -- JSON
+    time INTEGER, -- milliseconds
+    folder TEXT NOT NULL,
+    turn TEXT NOT NULL -- JSON, masked
+);

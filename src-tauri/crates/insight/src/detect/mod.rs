@@ -15,6 +15,7 @@ mod memory_format;
 mod overlap;
 mod pattern;
 pub mod quality;
+mod rule;
 mod sessions;
 mod stale_copy;
 mod theme;
@@ -63,6 +64,7 @@ pub const DETECTORS: &[Detector] = &[
     detector(Kind::Quality, Needs::Text, memory_format::detect),
     detector(Kind::Quality, Needs::Text, loading::detect),
     detector(Kind::Quality, Needs::Text, stale_copy::detect),
+    detector(Kind::Rule, Needs::WordsOrVectors, rule::detect),
     detector(Kind::Digest, Needs::Vectors, digest::detect),
 ];
 

@@ -1,8 +1,10 @@
 //! Finds what is worth asking a judge.
 
 mod pairs;
+mod rules;
 
 pub use pairs::pairs;
+pub use rules::rules;
 
 use helix_bg_core::note::Note;
 

@@ -147,6 +147,7 @@ mod tests {
         }
         let instructions = llama::plain(model, Task::Rule.instructions()).len() as u64;
         let turn = |text: &str| Turn {
+            before: Default::default(),
             id: "1".into(),
             session: "a".into(),
             time: None,

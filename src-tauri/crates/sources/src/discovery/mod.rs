@@ -18,8 +18,8 @@ use helix_bg_core::purpose::Agent;
 use helix_bg_core::source::{Source, SourceKind, files};
 use serde::Serialize;
 
-pub(crate) use agents::{AGENTS, instruction_file};
-pub use agents::{own_rules, rewritten_memory, settings_folder};
+pub(crate) use agents::entries;
+pub use agents::{AGENTS, instruction_file, own_rules, rewritten_memory, settings_folder};
 pub use projects::Project;
 
 /// What is on this machine.

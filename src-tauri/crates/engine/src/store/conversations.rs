@@ -1,0 +1,81 @@
+//! The turns that were read from transcripts, which outlive those, and how far each transcript has been read.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use helix_bg_core::purpose::Agent;
+use helix_bg_sources::conversations::{Bookmark, Transcript, Typed};
+use rusqlite::params;
+
+use super::{Store, json, to_json};
+
+/// Years of steady work, in about 20 MB.
+const MOST_TURNS: u32 = 20_000;
+
+impl Store {
+    pub fn bookmarks(&self) -> Result<HashMap<String, Bookmark>> {
+        self.run(|db| {
+            let mut select = db.prepare("SELECT path, bookmark FROM transcripts")?;
+            select.query_map([], |row| Ok((row.get(0)?, json(row, "bookmark")?)))?.collect()
+        })
+    }
+
+    /// A turn that is known already, as from a fork, stays as it is.
+    pub fn save_turns(&self, transcript: &Transcript, bookmark: &Bookmark, turns: &[Typed]) -> Result<()> {
+        let row = [transcript.path.to_string_lossy().into_owned(), to_json(bookmark)?];
+        self.run(|db| db.prepare_cached("INSERT OR REPLACE INTO transcripts VALUES (?, ?)")?.execute(row))?;
+        turns.iter().try_for_each(|turn| {
+            let (time, folder) = (turn.time.map(|time| time.as_millisecond()), turn.folder.to_string_lossy());
+            let row = params![turn.id, to_json(&transcript.agent)?, time, folder, to_json(turn)?];
+            let insert = "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)";
+            self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
+        })
+    }
+
+    /// Oldest first.
+    pub fn turns(&self) -> Result<Vec<(Agent, Typed)>> {
+        self.run(|db| {
+            let mut select = db.prepare("SELECT agent, turn FROM turns ORDER BY time, rowid")?;
+            select.query_map([], |row| Ok((json(row, "agent")?, json(row, "turn")?)))?.collect()
+        })
+    }
+
+    /// Drops the oldest turns, those typed in `folders`, and the bookmarks of these transcripts.
+    pub fn prune_turns(&self, folders: &[String], transcripts: &[String]) -> Result<()> {
+        let (folders, transcripts) = (to_json(&folders)?, to_json(&transcripts)?);
+        let oldest =
+            "DELETE FROM turns WHERE id IN (SELECT id FROM turns ORDER BY time DESC LIMIT -1 OFFSET ?)";
+        self.run(|db| {
+            db.execute("DELETE FROM turns WHERE folder IN (SELECT value FROM json_each(?))", [folders])?;
+            db.execute(
+                "DELETE FROM transcripts WHERE path IN (SELECT value FROM json_each(?))",
+                [transcripts],
+            )?;
+            db.execute(oldest, [MOST_TURNS]).map(drop)
+        })
+    }
+
+    pub fn has_conversations(&self) -> Result<bool> {
+        self.run(|db| db.prepare("SELECT 1 FROM transcripts UNION ALL SELECT 1 FROM turns")?.exists([]))
+    }
+
+    /// Deletes every word that came from a conversation, but for the lines that the user had written to a file.
+    pub fn forget_conversations(&self) -> Result<()> {
+        let erase = "
+            DELETE FROM questions WHERE id IN (SELECT id FROM queue WHERE task = 'rule');
+            DELETE FROM queue WHERE task = 'rule';
+            DELETE FROM answers WHERE judgement ->> 'task' = 'rule';
+            DELETE FROM findings WHERE kind = 'rule' AND id NOT IN (SELECT finding FROM operations);
+            UPDATE findings SET
+                draft = json_set(draft, '$.title', 'A rule from your conversations',
+                    '$.detail.turns', json('[]'), '$.evidence.facts', json('[]'), '$.actions', json('[]')),
+                status = iif(status = 'approved', status, 'withdrawn'),
+                wording = NULL
+            WHERE kind = 'rule';
+            DELETE FROM turns;
+            DELETE FROM transcripts;";
+        self.transaction(|| self.run(|db| db.execute_batch(erase)))?;
+        // Deleted rows stay in the file's free pages and in its log until they are written over.
+        self.run(|db| db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))
+    }
+}

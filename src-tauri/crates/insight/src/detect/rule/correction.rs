@@ -1,0 +1,62 @@
+//! Tells a sentence that says how to work from one that says what to do next, by how a clause of it opens.
+
+use std::sync::LazyLock;
+
+use helix_bg_text::{lexicon, words};
+use regex::Regex;
+
+/// A longer sentence is about the task at hand, whatever else it holds.
+const MOST_WORDS: usize = 20;
+
+const OPENING: &str = r"(?:^|[,;:(]|\. | - |\b(?:and|but|so|also|please|just|you should|you must)\b)\s*";
+const FORBIDDING: &str = r"never|don['’]?t|do not|stop \w+ing|avoid|nie|niemals|jamais|nunca|никогда";
+const REQUIRING: &str = r"always|remember|from now on|make sure|ensure|immer|toujours|siempre|sempre|всегда";
+const COMPLAINING: &str = r"why (?:are|did|do|would) you|you (?:missed|forgot|keep)|i told you";
+/// These need no opening, as their scripts have no spaces to find one by.
+const FORBIDDING_ANYWHERE: &str = "不要|禁止|ないで|하지 마";
+const REQUIRING_ANYWHERE: &str = "总是|必须|务必|必ず|常に|항상";
+
+static FORM: LazyLock<Regex> = LazyLock::new(|| {
+    // "Don't know" and "don't we have one?" forbid nothing.
+    let idle = r"(?<idle>don['’]?t (?:know|think|see|understand|get|worry|we|you|i)|never ?mind)";
+    let spaced =
+        format!("{idle}|(?<forbids>{FORBIDDING})|(?<requires>{REQUIRING})|(?<complains>{COMPLAINING})");
+    Regex::new(&format!(
+        r"(?i){OPENING}(?:{spaced})\b|(?<forbade>{FORBIDDING_ANYWHERE})|{REQUIRING_ANYWHERE}"
+    ))
+    .unwrap()
+});
+
+fn form(sentence: &str) -> Option<regex::Captures<'_>> {
+    FORM.captures_iter(sentence).find(|found| found.name("idle").is_none())
+}
+
+pub fn is_one(sentence: &str) -> bool {
+    sentence.split_whitespace().count() <= MOST_WORDS && form(sentence).is_some()
+}
+
+pub fn forbids(sentence: &str) -> bool {
+    form(sentence).is_some_and(|found| found.name("forbids").or(found.name("forbade")).is_some())
+}
+
+pub fn has_negation(sentence: &str) -> bool {
+    let lower = sentence.to_lowercase();
+    lower.split([' ', ',']).any(lexicon::is_negation) || words::words(&lower).any(|(_, word)| word == "dont")
+}
+
+/// Lower for a sentence that reads better as a rule: an order before a complaint, and one that says that it
+/// lasts before one that does not.
+pub fn rank(sentence: &str) -> (bool, bool) {
+    let lasts = words::words(&sentence.to_lowercase()).any(|(_, word)| word == "never" || word == "always");
+    (form(sentence).is_none_or(|found| found.name("complains").is_some()), !lasts)
+}
+
+/// The user's own words, from where the order starts.
+pub fn as_rule(sentence: &str) -> String {
+    let order = form(sentence).and_then(|found| found.name("forbids").or(found.name("requires")));
+    let own =
+        sentence[order.map_or(0, |order| order.start())..].split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut letters = own.trim_end_matches(['.', '!', ' ']).chars();
+    let line: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    if line.ends_with(['?', '。', '？', '！']) { line } else { line + "." }
+}

@@ -1,0 +1,211 @@
+//! Finds what the user has told the agent in several conversations, and that no loaded note says.
+//!
+//! With no judge, one of the sentences must have the form of a correction, and the others must be close to it.
+//! Routine such as "commit and push" is repeated far more often, and has no such form. A judge also finds the
+//! rules that are put as requests, and those that are written down and must still be repeated.
+
+mod correction;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind, detail};
+use helix_bg_core::note::Note;
+use helix_bg_core::phrase::{count, shorten};
+use helix_bg_core::purpose::Role;
+use helix_bg_core::question::{Judgement, Relation, Task};
+use helix_bg_core::secrets::Masked;
+use helix_bg_text::words;
+
+use crate::conversations::Conversations;
+use crate::corpus::Corpus;
+use crate::mend;
+use crate::similarity::dot;
+
+const PRECISION_UNJUDGED: f32 = 0.6;
+/// Twice may be chance, unless a judge has read both.
+const FEWEST_CONVERSATIONS: usize = 3;
+/// The scores at which another sentence says the same, if it is a correction too and if it is not.
+const SAME_CORRECTION: f32 = 0.36;
+const SAME_REQUEST: f32 = 0.55;
+/// The cosine at which two wordings of a rule are one, and at which a note is about what a rule is about.
+const SAME_WORDING: f32 = 0.75;
+const SAME_SUBJECT: f32 = 0.65;
+const MOST_QUOTED: usize = 8;
+
+#[derive(Default)]
+struct Rule<'a> {
+    /// For each turn, by position, the sentence that gives the rule.
+    sentences: BTreeMap<usize, usize>,
+    /// The sentence that puts it best.
+    clearest: usize,
+    judgement: Option<&'a Judgement>,
+}
+
+pub fn detect(corpus: &Corpus) -> Vec<Draft> {
+    let Some(talk) = corpus.conversations else { return Vec::new() };
+    let mut rules = judged(corpus, talk);
+    let answers = corpus.answers.values().filter(|judgement| judgement.task == Task::Rule);
+    let read: HashSet<&str> = answers.flat_map(|it| &it.shown_turns).map(String::as_str).collect();
+    // Where a judge has read the turns, its answer stands.
+    let is_unread = |rule: &Rule| !read.contains(talk.turn(rule.clearest).id.as_str());
+    rules.extend(corrections(talk).into_iter().filter(is_unread));
+    rules.sort_by_key(|rule| Reverse(rule.conversations(talk)));
+    rules.iter().filter_map(|rule| draft(corpus, talk, rule)).collect()
+}
+
+fn corrections(talk: &Conversations) -> Vec<Rule<'static>> {
+    let around = |clearest: usize| {
+        let forbids = correction::forbids(talk.text(clearest));
+        let agrees = |other: usize, score: f32| match correction::is_one(talk.text(other)) {
+            true => score >= SAME_CORRECTION,
+            // "Yes, commit to main" is close to "Don't commit to main".
+            false => score >= SAME_REQUEST && forbids == correction::has_negation(talk.text(other)),
+        };
+        let mut same: Vec<usize> =
+            talk.near(clearest).filter(|it| agrees(it.note, it.score)).map(|it| it.note).collect();
+        same.insert(0, clearest);
+        let sentences =
+            same.into_iter().rev().map(|sentence| (talk.sentences[sentence].0, sentence)).collect();
+        Rule { sentences, clearest, judgement: None }
+    };
+    let all = (0..talk.sentences.len()).filter(|&sentence| correction::is_one(talk.text(sentence)));
+    let mut rules: Vec<Rule> =
+        all.map(around).filter(|it| it.conversations(talk) >= FEWEST_CONVERSATIONS).collect();
+    rules.sort_by_key(|rule| (Reverse(rule.conversations(talk)), correction::rank(talk.text(rule.clearest))));
+    let mut taken = HashSet::new();
+    rules.retain(|rule| {
+        let is_new =
+            2 * rule.sentences.keys().filter(|turn| taken.contains(*turn)).count() < rule.sentences.len();
+        taken.extend(rule.sentences.keys().copied().filter(|_| is_new));
+        is_new
+    });
+    rules
+}
+
+/// A rule that is said often fills several questions, whose answers are joined.
+fn judged<'a>(corpus: &Corpus<'a>, talk: &Conversations) -> Vec<Rule<'a>> {
+    let mut of_turn: HashMap<&str, Vec<usize>> = HashMap::new();
+    (0..talk.sentences.len()).for_each(|i| of_turn.entry(&talk.turn(i).id).or_default().push(i));
+    let gives_one =
+        |it: &&Judgement| it.task == Task::Rule && it.answer.sure && it.answer.relation == Relation::Repeats;
+    let mut answers: Vec<&Judgement> = corpus.answers.values().filter(gives_one).collect();
+    answers.sort_by_key(|it| (it.answer.text.is_empty(), Reverse(it.answer.turns.len())));
+    let mut rules: Vec<Rule> = Vec::new();
+    for judgement in answers {
+        let turns: Vec<&Vec<usize>> =
+            judgement.answer.turns.iter().filter_map(|id| of_turn.get(id.as_str())).collect();
+        let Some(rule) = Rule::of_turns(talk, &turns, judgement) else { continue };
+        match rules.iter_mut().find(|earlier| earlier.is_same(&rule, corpus, talk)) {
+            Some(earlier) => rule
+                .sentences
+                .into_iter()
+                .for_each(|(turn, it)| _ = earlier.sentences.entry(turn).or_insert(it)),
+            None => rules.push(rule),
+        }
+    }
+    rules.retain(|rule| rule.conversations(talk) > 1);
+    rules
+}
+
+impl<'a> Rule<'a> {
+    /// Of each turn it takes the sentence that is closest to the other turns.
+    fn of_turns(talk: &Conversations, turns: &[&Vec<usize>], judgement: &'a Judgement) -> Option<Self> {
+        let closeness = |sentence: &usize| -> f32 {
+            let others = turns.iter().filter(|own| !own.contains(sentence));
+            others
+                .map(|own| own.iter().map(|&it| talk.similarity.score(*sentence, it)).fold(0.0, f32::max))
+                .sum()
+        };
+        let closest =
+            |own: &[usize]| own.iter().copied().max_by(|a, b| closeness(a).total_cmp(&closeness(b)));
+        let chosen: Vec<usize> = turns.iter().filter_map(|own| closest(own)).collect();
+        let corrections = chosen.iter().copied().filter(|&it| correction::is_one(talk.text(it)));
+        let clearest = corrections.min_by_key(|&it| correction::rank(talk.text(it))).or(closest(&chosen))?;
+        let sentences = chosen.into_iter().map(|sentence| (talk.sentences[sentence].0, sentence)).collect();
+        Some(Self { sentences, clearest, judgement: Some(judgement) })
+    }
+
+    fn is_same(&self, other: &Self, corpus: &Corpus, talk: &Conversations) -> bool {
+        if let Some((own, its)) = self.wording().zip(other.wording()) {
+            let vector = |text| corpus.vector(&Masked::new(text));
+            return own == its
+                || vector(own).zip(vector(its)).is_some_and(|(a, b)| dot(&a, &b) >= SAME_WORDING);
+        }
+        let is_said =
+            |&it: &usize| self.sentences.values().any(|&own| talk.similarity.score(own, it) >= SAME_REQUEST);
+        2 * other.sentences.values().filter(|sentence| is_said(sentence)).count() > other.sentences.len()
+    }
+
+    fn wording(&self) -> Option<&'a str> {
+        self.judgement.map(|judgement| judgement.answer.text.as_str()).filter(|text| !text.is_empty())
+    }
+
+    fn conversations(&self, talk: &Conversations) -> usize {
+        BTreeSet::from_iter(self.sentences.keys().map(|&turn| &talk.turns[turn].session)).len()
+    }
+}
+
+fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
+    let turns: Vec<_> = rule.sentences.keys().map(|&turn| talk.turns[turn].clone()).collect();
+    let projects = BTreeSet::from_iter(turns.iter().map(|turn| turn.project.as_ref()));
+    let project = projects.first().copied().flatten().filter(|_| projects.len() == 1).cloned();
+    let line = rule.wording().map_or_else(|| correction::as_rule(talk.text(rule.clearest)), str::to_owned);
+    let times = count(rule.conversations(talk), "conversation");
+    let title = format!("You have said this in {times}: {}", shorten(&line, 90));
+    let precision = rule.judgement.map_or(PRECISION_UNJUDGED, |judgement| judgement.by.confidence);
+    let by = rule.judgement.map(|judgement| format!(" Judged by {}.", judgement.by.name)).unwrap_or_default();
+    let new = |notes: &[&Note]| Draft::new(Kind::Rule, Key::Cluster(String::new()), title, precision, notes);
+
+    let draft = if let Some(note) = noted(corpus, talk, rule, &line, project.as_ref()) {
+        let since = turns.iter().filter(|turn| turn.time > note.last_written());
+        if rule.judgement.is_none() || BTreeSet::from_iter(since.map(|turn| &turn.session)).len() < 2 {
+            return None;
+        }
+        let summary = format!("A note that the agent loads is about this, and you still have to say it.{by}");
+        new(&[note]).summary(summary).action(mend::rewrite(note, 0..note.text.len()))
+    } else {
+        let own = corpus.own_rules.map(|source| (source.clone(), source.path.clone()));
+        let place = project.as_ref().and_then(|name| talk.rule_files.get(name).cloned()).or(own);
+        let mut draft = new(&[]).summary(format!("No note that the agent loads says it.{by}"));
+        draft.actions.extend(place.map(|(source, file)| {
+            let whose = if file == source.path { "your own " } else { "" };
+            let label = format!("Record it in {whose}{}", file.file_name().unwrap_or_default().display());
+            Action::record(label, [Entry { file: Some(file), ..Entry::insight(&source, &line) }])
+        }));
+        draft
+    };
+    let quote = |&sentence: &usize| {
+        let day = talk.turn(sentence).time.map(|time| time.to_zoned(jiff::tz::TimeZone::system()).date());
+        format!(
+            "{}“{}”",
+            day.map(|day| format!("{day}: ")).unwrap_or_default(),
+            shorten(talk.text(sentence), 200)
+        )
+    };
+    let facts = rule.sentences.values().rev().take(MOST_QUOTED).map(quote).collect();
+    Some(Draft { project, ..draft }.evidence(Evidence::List { facts }).with(&detail::Rule { turns }))
+}
+
+/// A note that the agent loads wherever the rule was said, and that has most of its words or its meaning.
+fn noted<'a>(
+    corpus: &Corpus<'a>,
+    talk: &Conversations,
+    rule: &Rule,
+    line: &str,
+    project: Option<&String>,
+) -> Option<&'a Note> {
+    let (terms, said) = (BTreeSet::from_iter(words::terms(line)), talk.similarity.vectors.of(rule.clearest));
+    let says_it = |&(i, note): &(usize, &Note)| {
+        let shared = |own: &str| BTreeSet::from_iter(words::terms(own)).intersection(&terms).count();
+        let is_close = |(_, own): (_, &[f32])| said.is_some_and(|said| dot(own, said) >= SAME_SUBJECT);
+        let most = note.text.lines().map(shared).max().unwrap_or(0);
+        most > 0 && (4 * most >= 3 * terms.len() || corpus.similarity.vectors.passages(i).any(is_close))
+    };
+    let is_loaded = |(_, note): &(usize, &Note)| {
+        note.role == Role::Loaded && (note.project.is_none() || note.project.as_ref() == project)
+    };
+    corpus.written().filter(is_loaded).find(says_it).map(|(_, note)| note)
+}

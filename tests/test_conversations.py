@@ -1,0 +1,128 @@
+"""Reading conversations with the user's consent, and the rules that are found in them."""
+
+import json
+
+from test_markdown import contents, memory_of, write
+from world import commit
+
+ON = "[conversations]\nenabled = true\n"
+TOKEN = "ghp_" + "k7Qm2Xv9Lp4Rt8Wz1Bn6Cy3Df5Gh0Js2Ua9E"
+CORRECTIONS = [
+    "No, never edit the generated bindings by hand.",
+    "Why did you edit the generated bindings by hand?",
+    f"Publish with {TOKEN} set. And don't edit the generated bindings by hand!",
+]
+
+
+def say(bg, repo, session, text, uuid=None):
+    path = memory_of(repo, bg.home / ".claude").with_name(f"{session}.jsonl")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    record = {
+        "type": "user",
+        "uuid": uuid or f"{repo.name}-{session}-{len(text)}",
+        "sessionId": f"{repo.name}-{session}",
+        "timestamp": f"2026-03-{session:02}T10:00:00Z",
+        "cwd": str(repo),
+        "message": {"role": "user", "content": text},
+    }
+    with path.open("a") as transcript:
+        transcript.write(json.dumps(record) + "\n")
+    return path
+
+
+def talked(bg, names=("kiln",) * 3):
+    for name in set(names):
+        commit(
+            bg.home / "code" / name,
+            "2026-02-01T10:00",
+            {"AGENTS.md": "- Vent first.\n", "CLAUDE.md": "@AGENTS.md\n"},
+        )
+    for session, (name, text) in enumerate(zip(names, CORRECTIONS, strict=True), 1):
+        say(bg, bg.home / "code" / name, session, "Commit and push the branch.")
+        say(bg, bg.home / "code" / name, session, text)
+    bg.configure(ON)
+    return bg.home / "code" / names[0]
+
+
+def texts(bg):
+    return [turn["text"] for turn in bg.json("conversations")["turns"]]
+
+
+def stored(bg):
+    return b"".join(b"".join(contents(bg.home / folder).values()) for folder in ("state", "cache"))
+
+
+def test_turns_are_kept_once_masked_and_only_with_consent(bg):
+    repo = bg.home / "kiln"
+    first = say(bg, repo, 1, f"Fire it with {TOKEN}", uuid="forked")
+    assert texts(bg) == []
+    bg.configure(ON)
+    say(bg, repo, 2, f"Fire it with {TOKEN}", uuid="forked")
+    say(bg, repo, 2, "Vent it")
+    assert texts(bg) == ["Fire it with [redacted]", "Vent it"] and TOKEN.encode() not in stored(bg)
+    first.unlink()
+    say(bg, repo, 2, "Glaze them")
+    assert texts(bg) == ["Fire it with [redacted]", "Vent it", "Glaze them"]
+
+
+def test_a_project_that_is_left_out_is_dropped_until_it_is_let_in_again(bg):
+    talked(bg, ("kiln", "kiln", "wheel"))
+    assert len(texts(bg)) == 6
+    bg.configure(ON + "[projects.kiln]\nignore = true\n")
+    assert len(texts(bg)) == 2
+    bg.configure(ON)
+    assert len(texts(bg)) == 6
+
+
+def test_a_format_that_gives_no_turn_is_one_problem(bg):
+    write(
+        bg.home / ".codex/sessions/2026/03/01", dict.fromkeys(["a.jsonl", "b.jsonl"], '{"said": "Fire it"}\n')
+    )
+    bg.configure(ON)
+    (problem,) = bg.json("conversations")["problems"]
+    assert "Codex" in problem["message"]
+
+
+def test_a_rule_is_written_as_edited_and_undone(bg):
+    repo = talked(bg)
+    (finding,) = bg.find("rule")
+    assert finding["actions"][0]["field"]["value"] == "Never edit the generated bindings by hand."
+    assert len(finding["detail"]["turns"]) == 3 and "2026-03-02" in bg.run("show", finding["id"])
+    bg.run("approve", finding["id"], "--edit", "Run the generator instead.")
+    assert "Run the generator instead." in (repo / "AGENTS.md").read_text()
+    say(bg, repo, 4, "Don't edit the generated bindings by hand.")
+    assert bg.find("rule") == []
+    bg.run("undo", finding["id"])
+    assert (repo / "AGENTS.md").read_text() == "- Vent first.\n"
+
+
+def test_a_rule_of_several_projects_begins_the_users_own_file(bg):
+    talked(bg, ("kiln", "kiln", "wheel"))
+    (finding,) = bg.find("rule")
+    bg.run("approve", finding["id"])
+    assert "generated bindings" in (bg.home / ".claude/CLAUDE.md").read_text() and bg.find("rule") == []
+    bg.run("undo", finding["id"])
+    assert not (bg.home / ".claude/CLAUDE.md").exists()
+
+
+def test_a_private_project_is_in_no_question(bg):
+    talked(bg)
+    for settings, asked in (
+        (ON, True),
+        (ON + '[projects.other]\nrepository = "~/code/kiln"\nprivate = true\n', False),
+    ):
+        bg.configure(settings)
+        assert len(bg.find("rule")) == 1
+        assert ("bindings" in bg.run("questions", "--json")) == asked
+
+
+def test_switching_off_deletes_every_word_and_keeps_undo(bg):
+    repo = talked(bg)
+    (finding,) = bg.find("rule")
+    bg.run("approve", finding["id"], "--edit", "Run the generator.")
+    assert b"bindings" in stored(bg)
+    bg.configure("")
+    bg.run("status")
+    assert b"bindings" not in stored(bg) and b"and push" not in stored(bg)
+    bg.run("undo", finding["id"])
+    assert (repo / "AGENTS.md").read_text() == "- Vent first.\n"
