@@ -44,7 +44,11 @@ installed: boolean, state: ConnectionState,
 /**
  * Why it is broken.
  */
-problems: Array<Problem>, };
+problems: Array<Problem>,
+/**
+ * What is left for the user to allow, once it is connected.
+ */
+advice: Array<string>, };
 
 export type ConnectionState = "disconnected" | "connected" | "broken";
 

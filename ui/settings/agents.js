@@ -30,7 +30,7 @@ export function Agents() {
     setWrites((count) => count + 1);
   }
   /** @param {Connection} connection */
-  const row = ({ client, label, state, installed, problems }) => {
+  const row = ({ client, label, state, installed, problems, advice }) => {
     /** @param {string} verb @param {boolean} remove */
     const button = (verb, remove) =>
       html`<${Button} label="${verb} ${label}" onClick=${() => setStep({ client, label, remove, verb })}>${verb}…<//>`;
@@ -44,6 +44,7 @@ export function Agents() {
         ${state !== "connected" && button(state === "broken" ? "Reconnect" : "Connect", false)}
         ${state !== "disconnected" && button("Disconnect", true)}
       <//>
+      ${state === "connected" && advice.map((line) => html`<p class="dim">${line}</p>`)}
       <${Problems} problems=${problems} />
     `;
   };
