@@ -168,7 +168,7 @@ fn decay(finding: &Finding, references: &[Reference], card: &Card) -> Vec<Warnin
     let is_approved = finding.status == Status::Approved;
     let all = statements(&card.text);
     // What has changed in each statement. `None` is the whole note.
-    let mut changes: Vec<(Option<&str>, Vec<String>)> = Vec::new();
+    let mut changes: Vec<(Option<&str>, Doubt, Vec<String>)> = Vec::new();
     for reference in references.iter().filter(|r| r.notes.is_empty() || r.notes.contains(&card.id)) {
         if is_approved && reference.change == ChangeKind::Signature && is_rewritten(card, finding) {
             continue;
@@ -184,20 +184,26 @@ fn decay(finding: &Finding, references: &[Reference], card: &Card) -> Vec<Warnin
         if places.is_empty() && card.cites.iter().chain(&card.heading).any(|text| mentions(text, name, now)) {
             places.push(None);
         }
+        let reason = if is_hearsay(reference) { Doubt::Disputed } else { Doubt::Stale };
         for place in places {
-            match changes.iter_mut().find(|(other, _)| *other == place) {
-                Some((_, described)) => described.push(describe(reference)),
-                None => changes.push((place, vec![describe(reference)])),
+            match changes.iter_mut().find(|other| (other.0, other.1) == (place, reason)) {
+                Some((.., described)) => described.push(describe(reference)),
+                None => changes.push((place, reason, vec![describe(reference)])),
             }
         }
     }
-    let warning = |(statement, mut described): (Option<&str>, Vec<String>)| {
+    let warning = |(statement, reason, mut described): (Option<&str>, Doubt, Vec<String>)| {
         if let more @ 1.. = described.len().saturating_sub(REFERENCES_SHOWN) {
             described.splice(REFERENCES_SHOWN.., [format!("and {more} more")]);
         }
-        Warning::raised(Doubt::Stale, described.join("; "), finding).at(card, statement)
+        Warning::raised(reason, described.join("; "), finding).at(card, statement)
     };
     changes.into_iter().map(warning).collect()
+}
+
+/// A version that no commit changed comes from another instruction file, which may be the wrong one.
+fn is_hearsay(reference: &Reference) -> bool {
+    reference.change == ChangeKind::Version && reference.commit.is_empty()
 }
 
 /// Whether a note was revised after the user's decision, and so is no longer what the finding judged.
@@ -210,6 +216,7 @@ fn describe(reference: &Reference) -> String {
     let change = match (reference.change, reference.now.as_deref().map(field)) {
         (ChangeKind::Moved, Some(now)) => format!("has moved to `{now}`"),
         (ChangeKind::Signature, None) => "has other parameters now".to_owned(),
+        (_, Some(now)) if is_hearsay(reference) => format!("disagrees with another note, which says `{now}`"),
         (ChangeKind::Version, Some(now)) => {
             format!("is not the version that the repository uses, which is `{now}`")
         }
@@ -325,6 +332,7 @@ impl std::fmt::Display for Warning {
 #[cfg(test)]
 mod tests {
     use helix_bg_core::finding::Mark;
+    use helix_bg_core::finding::detail::{self, Decay};
 
     use super::super::samples::{cards, contradiction, decayed, renamed};
     use super::*;
@@ -394,6 +402,11 @@ mod tests {
         finding.marks = vec![Mark { note: "0".into(), text: "3.40.1".into() }];
         let expected = "0 Warning, stale at \"We are on SQLite v3.40.1, pinned at 3.40.1.\": `SQLite 3.40.1` is not \
                         the version that the repository uses, which is `3.46.0` (commit 1234567).";
+        check(world, finding.clone(), Status::Pending, &[expected]);
+        let references = vec![Reference { commit: String::new(), ..finding.references().remove(0) }];
+        detail::write(&mut finding.detail, &Decay { references });
+        let expected = "0 Disputed at \"We are on SQLite v3.40.1, pinned at 3.40.1.\": `SQLite 3.40.1` disagrees \
+                        with another note, which says `3.46.0`.";
         check(world, finding, Status::Pending, &[expected]);
         let expected =
             "0 Warning, stale at \"Seeds are in db/seed.sql.\": `db/seed.sql` is not in the repository.";
