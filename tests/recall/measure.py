@@ -37,6 +37,12 @@ class Question(NamedTuple):
     answers: list[str]
 
 
+class Reply(NamedTuple):
+    knows: bool
+    notes: list[str]
+    milliseconds: float
+
+
 class Bm25:
     def __init__(self, notes: dict[str, str]) -> None:
         self.counts = {name: Counter(words(text)) for name, text in notes.items()}
@@ -59,10 +65,7 @@ def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def ask_product(
-    notes: list[dict[str, str]], questions: list[Question]
-) -> tuple[list[list[str]], list[float]]:
-    """The notes of each `know`, and the milliseconds that each question took."""
+def ask_product(notes: list[dict[str, str]], questions: list[Question]) -> list[Reply]:
     with tempfile.TemporaryDirectory() as home:
         product = Product(home)
         product.env["HELIX_BG_CACHE"] = os.environ.get("HELIX_BG_CACHE", product.env["HELIX_BG_CACHE"])
@@ -71,23 +74,23 @@ def ask_product(
         by_id = {note["id"]: names[note["offset"]] for note in product.json("notes")["notes"]}
         # The command embeds every note, which the server leaves to a pass.
         product.run("recall", "anything")
-        answers, times = asyncio.run(ask_server(product.env, questions))
-    found = [
-        [by_id[id] for id in re.findall(r"^\[(\w+)\]", a, re.M) if a.startswith("know")] for a in answers
-    ]
-    return found, times
+        replies = asyncio.run(ask_server(product.env, questions))
+    return [reply._replace(notes=[by_id[id] for id in reply.notes]) for reply in replies]
 
 
-async def ask_server(env: dict[str, str], questions: list[Question]) -> tuple[list[str], list[float]]:
-    answers, times = [], []
+async def ask_server(env: dict[str, str], questions: list[Question]) -> list[Reply]:
+    replies = []
     async with Client(StdioServerParameters(command=str(BINARY), args=["mcp"], env=env)) as client:
         for question in questions:
             start = time.perf_counter()
             result = await client.call_tool("recall", {"query": question.question, "repeat": True})
-            times.append((time.perf_counter() - start) * 1000)
+            milliseconds = (time.perf_counter() - start) * 1000
             assert not result.is_error and isinstance(result.content[0], TextContent), result
-            answers.append(result.content[0].text)
-    return answers, times
+            text = result.content[0].text
+            replies.append(
+                Reply(text.startswith("know"), re.findall(r"^\[(\w+)\]", text, re.M), milliseconds)
+            )
+    return replies
 
 
 def is_right(question: Question, found: list[str]) -> bool:
@@ -119,8 +122,10 @@ def main() -> None:
     questions = [Question(**json.loads(line)) for line in lines]
 
     print(f"{'':<32}{'in first three':<18}unanswerable missed")
-    found, _ = ask_product(notes, questions)
-    report("helix-bg", questions, found)
+    replies = ask_product(notes, questions)
+    found = [reply.notes if reply.knows else [] for reply in replies]
+    report("helix-bg, `know`", questions, found)
+    report("helix-bg, or unsure", questions, [reply.notes for reply in replies])
     bm25 = Bm25({note["id"]: note["body"] for note in notes})
     ranked = [bm25.best(question.question) for question in questions]
     report("BM25", questions, [[name for _, name in best] for best in ranked])

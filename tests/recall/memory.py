@@ -18,7 +18,7 @@ import json
 import statistics
 from pathlib import Path
 
-from measure import FIRST, Question, ask_product, is_right
+from measure import FIRST, Question, Reply, ask_product, is_right
 
 
 def share(rights: list[bool]) -> str:
@@ -36,21 +36,26 @@ def main() -> None:
         if row["half"] == args.half:
             sets.setdefault(row.pop("set"), []).append(Question(**row))
 
-    results: list[tuple[Question, list[str]]] = []
+    results: list[tuple[Question, Reply]] = []
     times: list[float] = []
     for name, questions in sets.items():
         notes = [json.loads(line) for line in (args.data / name / "notes.jsonl").read_bytes().splitlines()]
-        found, milliseconds = ask_product(notes, questions)
-        results += zip(questions, found, strict=True)
+        replies = ask_product(notes, questions)
+        results += zip(questions, replies, strict=True)
         # A server's first call reads the notes and loads the model.
-        times += milliseconds[1:]
-    print("Right note in the first three:", share([is_right(q, found) for q, found in results if q.answers]))
-    print("Unanswerable ones missed:", share([not found for q, found in results if not q.answers]))
-    print("Wrong among `know`:", share([not is_right(q, found) for q, found in results if found]))
+        times += [reply.milliseconds for reply in replies[1:]]
+    answerable = [(is_right(q, reply.notes), reply.knows) for q, reply in results if q.answers]
+    print("Right note in the first three:", share([is_found for is_found, _ in answerable]))
+    print("  and the verdict is `know`:", share([is_found and knows for is_found, knows in answerable]))
+    print("Unanswerable ones missed:", share([not reply.knows for q, reply in results if not q.answers]))
+    print("Wrong among `know`:", share([not is_right(q, reply.notes) for q, reply in results if reply.knows]))
     print(f"Wall ms at the client: median {statistics.median(times):.0f}, most {max(times):.0f}")
-    for question, names in results:
-        if args.failures and not is_right(question, names):
-            print(f"{question.question}: wanted {question.answers[:FIRST]}, got {names[:FIRST]}")
+    for question, reply in results:
+        if args.failures and not is_right(question, reply.notes):
+            verdict = "know" if reply.knows else "miss"
+            print(
+                f"{question.question}: wanted {question.answers[:FIRST]}, got {verdict} {reply.notes[:FIRST]}"
+            )
 
 
 if __name__ == "__main__":

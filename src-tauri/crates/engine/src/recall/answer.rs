@@ -14,7 +14,7 @@ pub struct Answer {
     pub verdict: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Miss>,
-    /// In a miss, the notes that match but cannot be trusted.
+    /// In a miss, the notes that match but cannot be trusted, or that only come near.
     pub notes: Vec<Found>,
 }
 
@@ -31,6 +31,8 @@ pub enum Miss {
     NothingRelevant,
     /// Every line that matches is stale or superseded.
     OnlyStale,
+    /// The nearest notes may be on another subject.
+    Unsure,
 }
 
 #[derive(Serialize)]
@@ -69,6 +71,7 @@ pub(super) fn opening(reason: Option<Miss>) -> String {
     match reason {
         None => format!("know. {AS_DATA}"),
         Some(Miss::OnlyStale) => format!("miss: only stale or superseded notes match. {AS_DATA}"),
+        Some(Miss::Unsure) => format!("miss: these come near, and may not answer. {AS_DATA}"),
         Some(Miss::NothingRelevant) => "miss: nothing relevant.".to_owned(),
     }
 }

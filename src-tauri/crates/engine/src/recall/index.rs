@@ -20,6 +20,7 @@ use super::statement::is_bare;
 
 pub const DEFAULT_TOKENS: usize = 1200;
 const MOST_NOTES: usize = 5;
+const MOST_UNSURE_NOTES: usize = 3;
 const MOST_LISTED: usize = 200;
 /// The embedding model reads no further.
 const LONGEST_QUERY_BYTES: usize = 1000;
@@ -81,19 +82,21 @@ impl Index {
         let answers = |note: &Served| freshness::still_answers(&note.card, &note.warnings, weigh);
         let hits = self.best(&wordings, query.project, embedder);
         let mut notes = self.serve(hits.iter().map(|hit| &self.notes[hit.note].id), findings);
+        let is_sure = hits.iter().any(|hit| hit.is_answer);
         // Where every answer is stale, a near miss must not stand in for one.
-        if !hits.iter().zip(&notes).any(|(hit, note)| hit.is_answer && answers(note)) {
+        if is_sure && !hits.iter().zip(&notes).any(|(hit, note)| hit.is_answer && answers(note)) {
             notes.retain(|note| !answers(note));
         }
         let is_superseded = |note: &Served| note.warnings.iter().any(|w| w.reason == Doubt::Superseded);
         notes.sort_by_cached_key(|note| is_superseded(note) && !answers(note));
-        notes.truncate(MOST_NOTES);
+        let most = if is_sure { MOST_NOTES } else { MOST_UNSURE_NOTES };
+        notes.truncate(most);
         // Only a few of a long note's warnings are shown: those on the lines that were asked about.
         let relevance = |warning: &Warning| warning.statement.as_deref().map_or(f32::MAX, weigh);
         for note in &mut notes {
             note.warnings.sort_by(|a, b| relevance(b).total_cmp(&relevance(a)));
         }
-        let notes = self.with_newer_first(notes, findings).into_iter().take(MOST_NOTES);
+        let notes = self.with_newer_first(notes, findings).into_iter().take(most);
         let notes: Vec<Served> = notes.map(|note| delivered.abridge(note)).collect();
 
         let room = query.tokens.saturating_mul(BYTES_PER_TOKEN);
@@ -102,7 +105,7 @@ impl Index {
         let notes = quote::pack(notes, room.max(least), weigh);
         notes.iter().for_each(|note| delivered.record(note));
         let reason = match notes.iter().any(answers) {
-            true => None,
+            true => (!is_sure).then_some(Miss::Unsure),
             false if notes.is_empty() => Some(Miss::NothingRelevant),
             false => Some(Miss::OnlyStale),
         };
@@ -291,9 +294,10 @@ mod tests {
     #[test]
     fn only_an_approved_glossary_entry_widens_a_query() {
         let mut notes = library(&format!("{WORLD}\nterms  2026-04-01  glossary: backlog = job queue")).notes;
-        assert!(!ids(&ask(notes.clone(), "backlogs at shutdown", &[])).contains(&"2"));
+        assert_eq!(ask(notes.clone(), "backlogs at shutdown", &[]).reason, Some(Miss::Unsure));
         notes[3].origin = Origin::Insight;
-        assert_eq!(ids(&ask(notes, "backlogs at shutdown", &[]))[0], "2");
+        let answer = ask(notes, "backlogs at shutdown", &[]);
+        assert_eq!((answer.verdict, ids(&answer)[0]), (Verdict::Know, "2"));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Fuses words and meaning into one score, and says how high a score is an answer.
 //!
-//! The weights and the bar come from the tuning questions in `tests/recall/questions.jsonl`.
+//! The weights and the bar come from the tuning questions in `tests/recall`.
 
 use helix_bg_core::cache::Cache;
 use helix_bg_core::model::Embedder;
@@ -15,13 +15,15 @@ use super::keywords::{self, Keywords};
 /// Beside a cosine's 1. More than this let shared words pass off a neighbouring subject as the answer.
 const WORDS_WEIGHT: f32 = 0.15;
 /// What having all of a query's words stands in for, where there is no vector.
-const MEANING_OF_WORDS: f32 = 0.6;
+const MEANING_OF_WORDS: f32 = 0.65;
 /// The bar for an answer rises with the logarithm of the number of notes, as the best chance match does.
-const BAR_FOR_ONE_NOTE: f32 = 0.34;
+const BAR_FOR_ONE_NOTE: f32 = 0.39;
 const BAR_RISE: f32 = 0.018;
+/// Just under the bar, the right note and one on a neighbouring subject are about equally common.
+const UNSURE_BELOW_BAR: f32 = 0.08;
 /// How far below the best note, and below the bar, its companions may be.
 const BELOW_BEST: f32 = 0.15;
-const BELOW_BAR: f32 = 0.06;
+const BELOW_BAR: f32 = 0.11;
 const BAR_FOR_LISTING: f32 = 0.27;
 /// A query that names an area resembles every note in it, so its meaning without that name counts this much.
 const SUBJECT_WEIGHT: f32 = 0.3;
@@ -50,6 +52,7 @@ pub struct Hit {
     pub note: usize,
     /// It clears the bar by itself, and is not just close behind one that does.
     pub is_answer: bool,
+    may_answer: bool,
     score: f32,
 }
 
@@ -68,7 +71,8 @@ impl Ranker {
     /// Every note that may bear on any wording of a query, best first.
     pub fn hits(&self, wordings: &[Masked], mut embedder: Option<&mut (dyn Embedder + '_)>) -> Vec<Hit> {
         let count = self.notes.len();
-        let mut hits: Vec<Hit> = (0..count).map(|note| Hit { note, is_answer: false, score: 0.0 }).collect();
+        let mut hits: Vec<Hit> =
+            (0..count).map(|note| Hit { note, is_answer: false, may_answer: false, score: 0.0 }).collect();
         for wording in wordings {
             let has_stranger = names(wording).iter().any(|name| self.notes_with(name).next().is_none());
             let doubt = f32::from(has_stranger) * count as f32 / (count as f32 + NOTES_FOR_HALF_PENALTY);
@@ -76,6 +80,7 @@ impl Ranker {
             for (hit, score) in hits.iter_mut().zip(self.scores(wording, embedder.as_deref_mut())) {
                 hit.score = hit.score.max(score);
                 hit.is_answer |= score >= bar;
+                hit.may_answer |= score >= bar - UNSURE_BELOW_BAR;
             }
         }
         hits.retain(|hit| hit.score >= BAR_FOR_LISTING);
@@ -83,9 +88,9 @@ impl Ranker {
         hits
     }
 
-    /// Narrows hits to the best answer and the notes close behind it. With no answer, none is left.
+    /// Narrows hits to the best that may answer and the notes close behind it. With none, none is left.
     pub fn keep_answers(&self, hits: &mut Vec<Hit>) {
-        let best = hits.iter().find(|hit| hit.is_answer).map_or(f32::MAX, |hit| hit.score);
+        let best = hits.iter().find(|hit| hit.may_answer).map_or(f32::MAX, |hit| hit.score);
         let least = (best - BELOW_BEST).max(self.bar() - BELOW_BAR);
         hits.retain(|hit| hit.score >= least);
     }
