@@ -162,7 +162,9 @@ impl Scan<'_> {
         let left_work = oracle.left_work.get();
         drop((oracle, similarity));
         if serves_hooks {
+            let start = oracle::cpu_seconds();
             let prepared = recall::prepare(&library, &code, &inbox::findings(store, config, None)?, dirs);
+            tracing::debug!("preparing the hooks took {:.0} CPU ms", (oracle::cpu_seconds() - start) * 1e3);
             failures.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
         }
 
