@@ -7,16 +7,20 @@ EXAMPLES = [
     ("decay", "sheet_export.py"),
     ("contradiction", "WebP"),
     ("contradiction", "36 hours"),
+    ("contradiction", "porter tokenizer"),
     ("drift", "delivery window"),
     ("theme", "rounding"),
     ("cross-project", "database is locked"),
     ("duplicate", "release tag"),
     ("duplicate", "linter"),
+    ("duplicate", "time_machine"),
     ("overlap", "larder/deploys"),
     ("link", "EXIF orientation"),
     ("gap", "src/faces"),
     ("gap", "library not found"),
     ("pattern", "temporary file"),
+    ("pattern", "commit subject"),
+    ("quality", "draw a logo"),
     ("quality", "MAIL_API_KEY=[redacted]"),
     ("quality", "{{title}}"),
     ("quality", "Journal created"),
@@ -60,4 +64,6 @@ def test_the_demo_raises_its_examples_and_nothing_else(bg):
     assert [miss for miss in NEAR_MISSES if matching(*miss)] == []
     expected = {found for example in EXAMPLES for found in matching(*example)}
     assert [finding["title"] for finding in scan["findings"] if finding["id"] not in expected] == []
+    judged = [finding["summary"] for finding in scan["findings"] if "judged" in finding["detail"]]
+    assert len(judged) == 4 and all("a recorded answer" in summary for summary in judged)
     assert not (bg.home / ".helix-kb").exists()

@@ -29,9 +29,9 @@ DISK = in_topics(
     "The disk ran full of logs; we ship them to a collector and keep nothing locally.",
 )
 BACKOFF = in_topics(
-    "Webhook deliveries are retried with exponential backoff.",
-    "Retry geocoder calls with exponential backoff, up to five times.",
-    "The mailer retries with exponential backoff when the SMTP server is busy.",
+    "Failed webhook calls are retried with exponential backoff and jitter, as the receiver may be down.",
+    "Retry failed calls with exponential backoff and jitter.",
+    "The mailer retries a failed call with exponential backoff and jitter when the server is busy.",
 )
 
 
@@ -122,12 +122,12 @@ def test_other_pairs_across_projects_are_not_solved_twice(bg, texts):
     assert bg.find("cross-project") == []
 
 
-def test_a_practice_becomes_one_linked_entry(bg):
+def test_a_lesson_of_two_projects_becomes_one_linked_entry(bg):
     log = bg.kb(*BACKOFF)
     (finding,) = bg.find("pattern")
     bg.run("approve", finding["id"])
     (entry,) = added(log, BACKOFF)
-    assert "pattern: retry with exponential backoff." in entry.body.splitlines()
+    assert f"pattern: {BACKOFF[1].body}" in entry.body.splitlines()
     (links,) = [links for _, body, _, links in log.meaning() if "pattern:" in body]
     assert links == sorted(note.body for note in BACKOFF)
     assert bg.find("pattern") == []

@@ -4,6 +4,7 @@
 //! `tests/test_demo.py` lists both.
 
 mod conversations;
+mod recorded;
 mod repository;
 mod script;
 
@@ -52,7 +53,8 @@ pub fn create(dirs: &Dirs) -> Result<()> {
     write_new(&dirs.config(), config.as_bytes())?;
 
     // Only a session stored after the first reading gets a digest.
-    Api::open(dirs)?.library(&Scope::default())?;
+    let api = Api::open(dirs)?;
+    recorded::answer(&api, &api.library(&Scope::default())?.notes)?;
     let appended = log.write_all(&records(&[LAST_SESSION], &today)?);
     appended.with_context(|| format!("{}: cannot write the file", log_path.display()))
 }

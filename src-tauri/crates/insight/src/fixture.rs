@@ -14,7 +14,7 @@ use helix_bg_core::finding::Draft;
 use helix_bg_core::hash;
 use helix_bg_core::model::{Embedder, Verdict};
 use helix_bg_core::note::Note;
-use helix_bg_core::question::Judgement;
+use helix_bg_core::question::{JudgedBy, Judgement, Question, Relation};
 use helix_bg_core::source::Source;
 use helix_bg_fixture::{DATES, Sample, notes, time};
 use helix_bg_text::words;
@@ -93,6 +93,17 @@ impl World {
         let cache = Cache::in_memory();
         let vectors = Vectors::embed(&self.notes, &mut HashedWords, &cache, &|_| {});
         Similarity::build(&self.notes, vectors, &cache, &|_| {})
+    }
+
+    /// Has a judge answer, and be sure, about two notes.
+    pub fn answer(&mut self, [older, newer]: [usize; 2], relation: Relation, quotes: &[&str], text: &str) {
+        self.settle(&Question::pair(&self.notes[older], &self.notes[newer]), relation, quotes, text);
+    }
+
+    pub fn settle(&mut self, question: &Question, relation: Relation, quotes: &[&str], text: &str) {
+        let reply = serde_json::json!({ "relation": relation, "sure": true, "quotes": quotes, "text": text });
+        let answer = question.read(&reply.to_string()).unwrap();
+        self.answers.push(question.check(answer, &JudgedBy::unexamined("a test")).unwrap());
     }
 
     pub fn run(&self, detect: fn(&Corpus) -> Vec<Draft>) -> Vec<Draft> {

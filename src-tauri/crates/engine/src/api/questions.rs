@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use helix_bg_core::note::NoteView;
-use helix_bg_core::question::{Answer, JudgedBy, Question, Refusal, Task};
+use helix_bg_core::question::{Answer, JudgedBy, Judgement, Question, Refusal, Task};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -60,6 +60,11 @@ impl Api {
             }
             Ok(answered)
         })
+    }
+
+    /// Keeps the answer to a question that was never in the queue, such as a recorded one.
+    pub fn keep_judgement(&self, judgement: &Judgement) -> Result<()> {
+        self.store.transaction(|| self.store.save_answer(judgement, Timestamp::now()))
     }
 
     fn keep(&self, answer: Answer, by: &JudgedBy) -> Result<Result<(), Refusal>> {

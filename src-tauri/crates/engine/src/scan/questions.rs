@@ -1,20 +1,39 @@
 //! Leaves a pass's open questions for a judge.
 
 use anyhow::Result;
-use helix_bg_core::finding::Kind;
-use helix_bg_core::question::Task;
+use helix_bg_core::finding::{Draft, Kind};
+use helix_bg_core::question::{Question, Task};
 use helix_bg_insight::corpus::Corpus;
-use helix_bg_insight::questions;
+use helix_bg_insight::{detect, questions};
 
+use crate::choice;
 use crate::store::Store;
 
-/// What the answer to a `pair` question may become.
-const OF_PAIRS: [Kind; 4] = [Kind::Contradiction, Kind::Duplicate, Kind::Pattern, Kind::CrossProject];
+/// Each task with the kinds of finding that its answers bear on.
+const SERVED: [(Task, &[Kind]); 6] = [
+    (Task::Pair, &[Kind::Contradiction, Kind::Duplicate, Kind::Pattern, Kind::CrossProject]),
+    (Task::Terms, &[Kind::Drift]),
+    (Task::Theme, &[Kind::Theme]),
+    (Task::Name, &[Kind::Decay]),
+    (Task::Plan, &[Kind::Quality]),
+    (Task::Reword, &[Kind::Decay, Kind::Contradiction]),
+];
+
+/// Applies the judges' answers to `drafts`, and returns the open questions about them.
+pub fn review(corpus: &Corpus, drafts: &mut Vec<Draft>) -> Vec<(f32, Question)> {
+    // A theme keeps its own name if the judge's is none.
+    detect::review(corpus, drafts, |theme, name| drop(choice::reword(theme, name)))
+}
 
 /// A task keeps its questions if the pass looked for none of the kinds that it serves.
-pub fn ask(store: &Store, corpus: &Corpus, looked_for: &[Kind]) -> Result<()> {
-    if OF_PAIRS.iter().any(|kind| looked_for.contains(kind)) {
-        store.set_queue(Task::Pair, &questions::pairs(corpus))?;
+pub fn ask(store: &Store, corpus: &Corpus, of_drafts: &[(f32, Question)], looked_for: &[Kind]) -> Result<()> {
+    for (task, _) in SERVED.iter().filter(|(_, kinds)| kinds.iter().any(|kind| looked_for.contains(kind))) {
+        let open = match task {
+            Task::Pair => questions::pairs(corpus),
+            Task::Plan => questions::plans(corpus),
+            _ => of_drafts.iter().filter(|(_, question)| question.task == *task).cloned().collect(),
+        };
+        store.set_queue(*task, &open)?;
     }
     if let Some(talk) = corpus.conversations {
         store.set_queue(Task::Rule, &questions::rules(corpus, talk))?;

@@ -3,7 +3,7 @@
 use helix_bg_core::finding::Draft;
 use rustc_hash::FxHashMap;
 
-use super::{drift, gap, link, overlap, theme};
+use super::{cross_project, drift, gap, judged, link, overlap, pattern, theme};
 
 /// The findings that share some places, and how many places there are.
 pub struct Cap {
@@ -13,8 +13,16 @@ pub struct Cap {
 }
 
 /// Each gives a draft's cap among so many notes, or nothing for a draft that it does not limit.
-const CAPS: &[fn(&Draft, usize) -> Option<Cap>] =
-    &[drift::cap, gap::cap, link::cap, overlap::cap, theme::cap];
+const CAPS: &[fn(&Draft, usize) -> Option<Cap>] = &[
+    drift::cap,
+    gap::cap,
+    link::cap,
+    overlap::cap,
+    theme::cap,
+    judged::repeats::cap,
+    pattern::cap,
+    cross_project::cap,
+];
 
 impl Cap {
     pub fn of(most: usize) -> Self {
@@ -26,7 +34,9 @@ impl Cap {
 pub fn keep_best(drafts: &mut Vec<Draft>, notes: usize) {
     let mut taken = FxHashMap::default();
     drafts.retain(|draft| {
-        CAPS.iter().find_map(|cap| cap(draft, notes)).is_none_or(|Cap { sort, most }| {
+        let cap = CAPS.iter().find_map(|cap| cap(draft, notes));
+        // A cap holds back guesses, and what a judge has read is none.
+        cap.filter(|_| !judged::is_judged(draft)).is_none_or(|Cap { sort, most }| {
             let taken = taken.entry((draft.kind, sort)).or_insert(0);
             *taken += 1;
             *taken <= most

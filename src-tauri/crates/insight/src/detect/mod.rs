@@ -9,6 +9,7 @@ mod drift;
 mod duplicate;
 mod file;
 mod gap;
+mod judged;
 mod link;
 mod loading;
 mod memory_format;
@@ -24,6 +25,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use caps::keep_best;
 pub use helix_bg_text::marks::SUPERSEDED;
+pub use judged::review;
 
 use helix_bg_core::finding::{Draft, Kind};
 
@@ -52,24 +54,28 @@ const fn detector(kind: Kind, needs: Needs, detect: fn(&Corpus) -> Vec<Draft>) -
 pub const DETECTORS: &[Detector] = &[
     detector(Kind::Decay, Needs::Code, decay::detect),
     detector(Kind::Contradiction, Needs::Vectors, contradiction::detect),
+    detector(Kind::Contradiction, Needs::WordsOrVectors, judged::overruled::detect),
     detector(Kind::Drift, Needs::Vectors, drift::detect),
     detector(Kind::Theme, Needs::Vectors, theme::detect),
-    detector(Kind::CrossProject, Needs::Vectors, cross_project::detect),
+    detector(Kind::CrossProject, Needs::WordsOrVectors, cross_project::detect),
     detector(Kind::Duplicate, Needs::WordsOrVectors, duplicate::detect),
+    detector(Kind::Duplicate, Needs::WordsOrVectors, judged::repeats::detect),
     detector(Kind::Overlap, Needs::WordsOrVectors, overlap::detect),
     detector(Kind::Link, Needs::Vectors, link::detect),
     detector(Kind::Gap, Needs::Code, gap::detect),
-    detector(Kind::Pattern, Needs::Vectors, pattern::detect),
+    detector(Kind::Pattern, Needs::WordsOrVectors, pattern::detect),
     detector(Kind::Quality, Needs::Text, quality::detect),
     detector(Kind::Quality, Needs::Text, memory_format::detect),
     detector(Kind::Quality, Needs::Text, loading::detect),
     detector(Kind::Quality, Needs::Text, stale_copy::detect),
     detector(Kind::Rule, Needs::WordsOrVectors, rule::detect),
+    detector(Kind::Quality, Needs::Text, judged::plan::detect),
     detector(Kind::Digest, Needs::Vectors, digest::detect),
 ];
 
 /// Kinds that make rival claims about the same notes, strongest claim first.
-const RIVALS: [Kind; 4] = [Kind::Contradiction, Kind::Duplicate, Kind::CrossProject, Kind::Link];
+const RIVALS: [Kind; 5] =
+    [Kind::Contradiction, Kind::Duplicate, Kind::CrossProject, Kind::Pattern, Kind::Link];
 
 /// Narrows the drafts of all detectors, over this many notes, to those worth raising.
 pub fn narrow(drafts: &mut Vec<Draft>, notes: usize) {

@@ -1,16 +1,40 @@
-//! Finds what is worth asking a judge.
+//! Finds what is worth asking a judge, and what two notes must be for an answer about them to count.
 
 mod pairs;
+pub(crate) mod plans;
 mod rules;
 
 pub use pairs::pairs;
+pub use plans::plans;
 pub use rules::rules;
 
 use helix_bg_core::note::Note;
+use helix_bg_core::purpose::Role;
 
 use crate::corpus::Corpus;
 
-/// Whether a note may be shown to a judge.
-fn may_be_shown(corpus: &Corpus, note: &Note) -> bool {
+/// With fewer terms a note is a heading or a scrap of markup.
+const FEWEST_TERMS: usize = 3;
+
+pub(crate) fn may_be_shown(corpus: &Corpus, note: &Note) -> bool {
     note.is_written() && !note.project.as_ref().is_some_and(|project| corpus.private.contains(project))
+}
+
+/// Whether a note says how things are: it is no record of the past, and nobody has marked it as outdated.
+pub(crate) fn is_current(corpus: &Corpus, at: usize) -> bool {
+    let note = &corpus.notes[at];
+    note.is_written()
+        && note.role != Role::Record
+        && corpus.similarity.terms.of(at).len() >= FEWEST_TERMS
+        && corpus.analysis(at).withdrawn().is_none()
+}
+
+/// A note with no project holds in all of them, so it is in no other project than any note.
+pub(crate) fn in_two_projects(a: &Note, b: &Note) -> bool {
+    a.project.is_some() && b.project.is_some() && a.project != b.project
+}
+
+pub(crate) fn older_first(notes: &[Note], mut pair: [usize; 2]) -> [usize; 2] {
+    pair.sort_by_key(|&at| (notes[at].last_written(), at));
+    pair
 }

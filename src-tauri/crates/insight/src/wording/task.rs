@@ -52,7 +52,8 @@ impl<'a> Task<'a> {
             }
             _ => return None,
         };
-        (!finding.notes.is_empty()).then_some(Self { finding, form })
+        let is_judged = finding.detail.contains_key("judged");
+        (!finding.notes.is_empty() && !is_judged).then_some(Self { finding, form })
     }
 
     pub fn prompt(&self, time_limit: Duration) -> Prompt {
