@@ -6,6 +6,7 @@ use helix_bg_core::finding::{Draft, Key, Kind, Status};
 use helix_bg_core::hash;
 use helix_bg_core::note::{NoteView, Target};
 use helix_bg_core::phrase::count;
+use helix_bg_insight::detect::quality::is_same_secret;
 use jiff::Timestamp;
 
 use crate::store::Stored;
@@ -31,7 +32,10 @@ impl<'a> Earlier<'a> {
     /// Whether the user has decided on all that a draft says.
     pub fn settles(&self, draft: &Draft) -> bool {
         let is_decided = |old: &Stored| matches!(old.status, Some(Status::Approved | Status::Dismissed));
+        let was_dismissed =
+            |old: &Stored| old.status == Some(Status::Dismissed) && is_same_secret(&old.draft, draft);
         self.same_as(draft).into_iter().any(|old| is_decided(old) && !is_news(old, draft))
+            || (draft.urgent && self.stored.iter().any(was_dismissed))
     }
 
     pub fn is_snoozed(&self, draft: &Draft, now: Timestamp) -> bool {
