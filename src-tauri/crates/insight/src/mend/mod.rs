@@ -7,6 +7,7 @@
 mod enumeration;
 mod listing;
 mod outline;
+mod past;
 mod prose;
 mod removal;
 mod revised;
@@ -114,13 +115,10 @@ pub fn statement(text: &str, range: Range<usize>) -> Range<usize> {
     Outline::of(text).statement(&range)
 }
 
-/// The statement around each range. `None` in a ticked item, which tells what was done and not how things are.
-pub fn present_statements(text: &str, ranges: &[Range<usize>]) -> Vec<Option<Range<usize>>> {
-    let outline = Outline::of(text);
-    let present = |range: &Range<usize>| {
-        let start = outline.leaf_at(range.start).map_or(0, |block| outline[block].range.start);
-        (!["[x]", "[X]"].iter().any(|tick| text[start..].starts_with(tick))).then(|| outline.statement(range))
-    };
+/// The statement around each range. `None` where it records the past, which never goes out of date.
+pub fn present_statements(note: &Note, ranges: &[Range<usize>]) -> Vec<Option<Range<usize>>> {
+    let outline = Outline::of(&note.text);
+    let present = |range| Some(outline.statement(range)).filter(|it| !past::is_past(note, &outline, it));
     ranges.iter().map(present).collect()
 }
 

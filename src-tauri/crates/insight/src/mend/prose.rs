@@ -4,6 +4,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use helix_bg_text::grammar::{Form, base_verb};
+use helix_bg_text::lexicon::{among, is_stop_word};
 use regex::Regex;
 
 use super::enumeration::{self, Enumeration};
@@ -116,6 +118,21 @@ pub fn label_len(sentence: &str) -> usize {
     LABEL.find(sentence).map_or(0, |label| if label.as_str().ends_with(' ') { label.end() } else { 0 })
 }
 
+/// "It retries", or the terse "Retries on failure".
+fn has_no_subject_of_its_own(sentence: &str) -> bool {
+    let lower = sentence.to_lowercase();
+    let mut words = lower.split_whitespace();
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    // In "Tests must pass" and "Tests live in", the first word is a noun.
+    let is_verb = |word: &str| {
+        among("are were have do can must should may will go live need stay", word)
+            || base_verb(word) == Some(word)
+    };
+    let is_terse =
+        matches!(Form::of(first), Form::S | Form::Past) && first != "always" && !is_stop_word(first);
+    among("it its", first) || (is_terse && first.chars().all(char::is_alphabetic) && !is_verb(second))
+}
+
 type Series = Option<Vec<Splice>>;
 
 impl<'a> Use<'a> {
@@ -223,6 +240,10 @@ impl<'a> Use<'a> {
     fn aside(&self) -> Option<Vec<Splice>> {
         let text = self.outline.text;
         let range = match self.parentheses(self.name.start) {
+            // What else is in the parentheses stays, as in "(`old`, 138 columns)".
+            Some(aside) if aside.start + 1 == self.name.start && self.after().starts_with(", ") => {
+                self.name.start..self.name.end + 2
+            }
             Some(aside) if aside.start > self.sentence.start && self.has_no_other(&aside) => {
                 text[..aside.start].trim_end().len()..aside.end
             }
@@ -281,9 +302,7 @@ impl<'a> Use<'a> {
 
     /// The sentence, and those after it that go on about "it".
     fn with_sequels(&self, block: usize) -> Range<usize> {
-        let goes_on = |next: &Range<usize>| {
-            ["It ", "Its "].iter().any(|it| self.outline.text[next.clone()].starts_with(it))
-        };
+        let goes_on = |next: &Range<usize>| has_no_subject_of_its_own(&self.outline.text[next.clone()]);
         let later = self.outline.sentences(block).into_iter().filter(|it| it.start >= self.sentence.end);
         let last =
             later.take_while(goes_on).last().filter(|_| self.is_subject() || self.words(&self.sentence) <= 3);

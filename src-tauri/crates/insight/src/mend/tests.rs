@@ -43,6 +43,7 @@ fn a_sentence_goes_and_its_neighbours_stay() {
         ("**Sync:** Call `old_x` first. Never sync twice.", "**Sync:** Never sync twice."),
         ("**Owner:** ops\n**Entry:** `old_x`\n**Port:** 80", "**Owner:** ops\n**Port:** 80"),
         ("Use tabs.\n\nCall `old_x` in `main.rs`.\n\n@docs/security.md", "Use tabs.\n\n@docs/security.md"),
+        ("`old_x` maps classes. Enables a slow migration. Tests must pass.", "Tests must pass."),
         ("先运行测试。调用 `old_x`。", "先运行测试。"),
         ("# Sync\n\nCall `old_x` at night.", "retired"),
     ]);
@@ -52,6 +53,7 @@ fn a_sentence_goes_and_its_neighbours_stay() {
 fn only_the_part_of_a_sentence_that_names_it_goes() {
     gone(&[
         ("Keep replies short (see `old_x`).", "Keep replies short."),
+        ("Use the new layout (`old_x`, 138 columns).", "Use the new layout (138 columns)."),
         ("Lint with `ruff`; format with `old_x`.", "Lint with `ruff`."),
         ("Format with `old_x`; lint with `ruff`.", "Lint with `ruff`."),
         ("Never log bodies — see [the policy](old_x.md).", "Never log bodies."),
@@ -175,6 +177,24 @@ fn a_false_statement_goes_whole() {
 fn a_record_is_never_changed() {
     let record = Note { role: Role::Record, ..note("We ran `old_x`. It passed.") };
     assert!(take_out(&record, 8..13).is_none() && correct(&record, 8..13, "new_x").is_none());
+}
+
+#[test]
+fn a_report_of_work_is_past_and_a_rule_is_not() {
+    let is_present = |text: &str| {
+        let note = Note { place: Place::File { path: "a.md".into(), line: 1 }, ..note(text) };
+        present_statements(&note, &ranges(text, "old_x"))[0].is_some()
+    };
+    for text in
+        ["- [x] Port\n  - `old_x`", "- ✅ **Cache**: Added `old_x`", "## Recently completed\n### UI\n`old_x`"]
+    {
+        assert!(!is_present(text), "{text}");
+    }
+    for text in
+        ["- [ ] Port `old_x`", "Created by `old_x`.", "## Done\n## When a task is completed\nRun `old_x`."]
+    {
+        assert!(is_present(text), "{text}");
+    }
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn by_statement<'a>(note: &Note, stale: &'a [Stale]) -> Vec<Vec<&'a Stale>> {
     let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) = stale.iter().partition(|stale| is_in_text(stale));
     let ranges: Vec<Range<usize>> = in_text.iter().map(|stale| stale.mention.range.clone()).collect();
     let mut statements: BTreeMap<usize, Vec<&Stale>> = BTreeMap::new();
-    for (stale, statement) in in_text.into_iter().zip(mend::present_statements(&note.text, &ranges)) {
+    for (stale, statement) in in_text.into_iter().zip(mend::present_statements(note, &ranges)) {
         if let Some(statement) = statement {
             statements.entry(statement.start).or_default().push(stale);
         }
