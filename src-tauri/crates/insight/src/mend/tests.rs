@@ -150,6 +150,7 @@ fn a_tree_stays_a_tree() {
             "```\nsrc/\n├── a/\n│   └── b.rs\n│\n└── old_x/\n    └── c.rs\n```",
             "```\nsrc/\n└── a/\n    └── b.rs\n```",
         ),
+        ("```\n.\n|-- a/\n|   `-- b.rs\n`-- old_x.rs\n```", "```\n.\n`-- a/\n    `-- b.rs\n```"),
         ("```\nsrc/\n  old_x/\n    c.rs\n  a.rs  # b.rs, old_x.rs\n```", "```\nsrc/\n  a.rs  # b.rs\n```"),
     ]);
     let tree = "```\napp/\n├── lib/\n│   └── a.rs\n└── src/\n    ├── b.rs      # bees\n    └── old.rs    # seas\n```";

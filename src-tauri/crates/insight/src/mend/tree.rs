@@ -8,17 +8,32 @@ use super::{enumeration, holds, listing, overlap};
 
 pub struct Tree {
     block: usize,
+    signs: Signs,
     entries: Vec<Entry>,
 }
 
-#[derive(Clone)]
+/// What a diagram is drawn with.
+#[derive(Clone, Copy)]
+struct Signs {
+    fork: char,
+    last: char,
+    bar: char,
+    dash: char,
+}
+
+const STYLES: [Signs; 3] = [
+    Signs { fork: '├', last: '└', bar: '│', dash: '─' },
+    Signs { fork: '|', last: '`', bar: '|', dash: '-' },
+    Signs { fork: '+', last: '\\', bar: '|', dash: '-' },
+];
+
 struct Entry {
     /// Its line, and the lines below that only go on with its comment.
     lines: Range<usize>,
     name: Range<usize>,
     /// In characters, of its branch or, if it has none, of its name.
     column: usize,
-    /// Where its `├` or `└` is.
+    /// Where its branch starts.
     branch: Option<usize>,
 }
 
@@ -27,16 +42,21 @@ impl Tree {
     pub fn around(outline: &Outline, at: usize) -> Option<Self> {
         let block = outline.leaf_at(at).filter(|&block| outline[block].kind == Kind::Code)?;
         let (text, body) = (outline.text, listing::body(outline, block));
+        let is_used = |signs: &Signs| {
+            text[body.clone()].contains(&String::from_iter([signs.fork, signs.dash, signs.dash]))
+        };
+        let signs @ Signs { fork, last, bar, dash } = STYLES.into_iter().find(is_used).unwrap_or(STYLES[0]);
         let mut entries: Vec<Entry> = Vec::new();
         let mut start = body.start;
         for line in text[body].split_inclusive('\n') {
             let lines = start..start + line.len();
             start = lines.end;
-            let label = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─".contains(c));
+            let label =
+                line.trim_start_matches(|c: char| c.is_whitespace() || [fork, last, bar, dash].contains(&c));
             let lead = &line[..line.len() - label.len()];
-            let branch = lead.find(['├', '└']);
+            let branch = lead.rfind([fork, last]).filter(|&at| fork != bar || lead[at..].contains(dash));
             let goes_on =
-                branch.is_none() && (lead.contains('│') || label.starts_with('#') || label.is_empty());
+                branch.is_none() && (lead.contains(bar) || label.starts_with('#') || label.is_empty());
             if goes_on {
                 let is_comment = |entry: &&mut Entry| !label.is_empty() && entry.lines.end == lines.start;
                 entries
@@ -55,10 +75,11 @@ impl Tree {
             });
         }
         let is_drawn = entries.iter().any(|entry| entry.branch.is_some())
-            && !outline.source(block).contains(['┐', '┘', '┌', '▼']);
+            && !outline.source(block).contains(['┐', '┘', '┌', '▼'])
+            && !outline.source(block).contains("--+");
         let opens =
             |pair: &[Entry]| text[pair[0].name.clone()].ends_with('/') && pair[1].column > pair[0].column;
-        (is_drawn || entries.windows(2).any(opens)).then_some(Self { block, entries })
+        (is_drawn || entries.windows(2).any(opens)).then_some(Self { block, signs, entries })
     }
 
     /// Whether `range` is the name of an entry, and not in a comment.
@@ -185,18 +206,20 @@ impl Tree {
         let siblings = self.children(self.parent(entry));
         let previous = siblings.iter().rfind(|&&other| other < entry);
         let is_last = siblings.last() == Some(&entry);
-        let is_spacer =
-            |line: &&str| line.contains('│') && !line.contains(|c: char| c != '│' && !c.is_whitespace());
+        let is_spacer = |line: &&str| {
+            line.contains(self.signs.bar)
+                && !line.contains(|c: char| c != self.signs.bar && !c.is_whitespace())
+        };
         let above = text[..lines.start].split_inclusive('\n').next_back().filter(is_spacer);
         if is_last || text[lines.end..].lines().next().as_ref().is_some_and(is_spacer) {
             lines.start -= above.map_or(0, str::len);
         }
         let mut splices = listing::without_lines(outline, self.block, lines.clone())?;
-        if let Some(&previous) =
-            previous.filter(|_| is_last && own.branch.is_some_and(|at| text[at..].starts_with('└')))
+        if let Some(&previous) = previous
+            .filter(|_| is_last && own.branch.is_some_and(|at| text[at..].starts_with(self.signs.last)))
         {
             let below = self.entries[previous].lines.start..lines.start;
-            splices.extend(redrawn(text, below, self.entries[previous].column));
+            splices.extend(redrawn(text, self.signs, below, self.entries[previous].column));
         }
         if let Some((home, name)) = arrival {
             splices.push(self.arrival(text, entry, home, &name)?);
@@ -207,12 +230,13 @@ impl Tree {
     /// The line of an entry as the first in another folder, where no other branch need change.
     fn arrival(&self, text: &str, entry: usize, home: usize, name: &str) -> Option<Splice> {
         let (own, folder) = (&self.entries[entry], &self.entries[home]);
+        let Signs { fork, last, bar, dash } = self.signs;
         let lead = |entry: &Entry| text[entry.lines.start..entry.name.start].to_owned();
         let lead = match self.children(Some(home)).first() {
-            Some(&first) => lead(&self.entries[first]).replace('└', "├"),
+            Some(&first) => lead(&self.entries[first]).replace(last, &fork.to_string()),
             None if own.branch.is_some() => {
-                lead(folder).replace('├', "│").replace(['└', '─'], " ")
-                    + &text[own.branch?..own.name.start].replace('├', "└")
+                lead(folder).replace(fork, &bar.to_string()).replace([last, dash], " ")
+                    + &text[own.branch?..own.name.start].replace(fork, &last.to_string())
             }
             None => lead(folder) + &" ".repeat(own.column - self.entries[self.parent(entry)?].column),
         };
@@ -230,16 +254,16 @@ impl Tree {
 }
 
 /// Ends the branch that runs down a column at the first of `lines`.
-fn redrawn(text: &str, lines: Range<usize>, column: usize) -> Vec<Splice> {
+fn redrawn(text: &str, signs: Signs, lines: Range<usize>, column: usize) -> Vec<Splice> {
     let mut start = lines.start;
     let redraw = |line: &str| {
         let at = start;
         start += line.len();
         let (offset, sign) = line.char_indices().nth(column)?;
-        let with = [('├', "└"), ('│', " ")].into_iter().find(|(old, _)| *old == sign)?.1;
-        Some(Splice::new(at + offset..at + offset + sign.len_utf8(), with))
+        let (old, with) = if at == lines.start { (signs.fork, signs.last) } else { (signs.bar, ' ') };
+        (sign == old).then(|| Splice::new(at + offset..at + offset + sign.len_utf8(), with))
     };
-    text[lines].split_inclusive('\n').filter_map(redraw).collect()
+    text[lines.clone()].split_inclusive('\n').filter_map(redraw).collect()
 }
 
 fn segments(path: &str) -> Vec<&str> {
