@@ -1,10 +1,15 @@
 """The default action changes the faulty words of a Markdown file, and no others."""
 
+import hashlib
 import os
 
 from world import commit
 
 MARCH = 1772359200
+
+
+def made_up(seed):
+    return "gh" + "p_" + hashlib.sha256(seed.encode()).hexdigest()[:36]
 
 
 def found(bg, kind, *args):
@@ -28,3 +33,16 @@ def test_mending_one_line_hides_no_other(bg):
         assert len(findings) == waiting
         bg.run("approve", findings[0]["id"])
     assert style.read_text() == "# Style\n\n1. Use tabs.\n2. Be brief.\n"
+
+
+def test_a_secret_is_redacted_wherever_it_is_in_a_file(bg):
+    text = "---\nname: deploy {}\n---\n<!-- {} -->\n\n## Use {}\n\n- Publish with {} set.\n"
+    tokens = [made_up(seed) for seed in "abcd"]
+    (notes := bg.home / "notes").mkdir()
+    (notes / "CLAUDE.md").write_text(text.format(*tokens))
+    findings = found(bg, "quality", "--notes", notes)
+    shown = str(findings) + bg.run("notes", "--cached", "--json", "--notes", notes)
+    for finding in findings:
+        shown += bg.run("show", finding["id"]) + bg.run("approve", finding["id"])
+    assert [token for token in tokens if token[4:20] in shown] == []
+    assert (notes / "CLAUDE.md").read_text() == text.format(*["[redacted]"] * 4)
