@@ -70,9 +70,11 @@ pub fn without_name(
             return removal::described(outline, paragraph);
         }
     }
+    if found.is_to_be_made() {
+        return None;
+    }
     found.aside().or_else(|| found.clause()).or_else(|| {
-        found
-            .is_all_about_it()
+        (found.is_all_about_it() && !found.may_be_leant_on(paragraph))
             .then(|| removal::sentences(outline, paragraph, found.with_sequels(paragraph)))?
     })
 }
@@ -176,6 +178,20 @@ impl<'a> Use<'a> {
     /// Whether the name heads a description, as in "`sync.rs`: walks the folders".
     fn is_described(&self) -> bool {
         self.is_subject() && DESCRIBES.is_match(self.after())
+    }
+
+    /// Whether it is a folder that the sentence says to put something in, which then need not exist.
+    fn is_to_be_made(&self) -> bool {
+        let name = &self.outline.text[self.name.clone()];
+        let is_folder = name.contains('/') && !name.rsplit('/').next().unwrap_or_default().contains('.');
+        let mut words = self.before().split_whitespace();
+        is_folder && words.any(|word| among("create save write put store", &word.to_lowercase()))
+    }
+
+    /// Chinese and Japanese leave out what the last sentence named, so no word shows that the next depends on it.
+    fn may_be_leant_on(&self, block: usize) -> bool {
+        let rest = &self.outline.text[self.sentence.end..self.outline[block].range.end];
+        rest.lines().next().is_some_and(|line| line.contains(helix_bg_text::words::is_unspaced))
     }
 
     /// Whether the sentence is little more than the name, as "See `sync.rs`" is.

@@ -79,6 +79,8 @@ fn a_series_loses_one_member() {
 fn what_would_lose_a_truth_or_no_longer_read_is_left_to_a_person() {
     let texts = [
         "`old_x` and `b` are slow.",
+        "Review it, then save the report in `reviews/old_x/`.",
+        "仕様は `old_x` にあります。必ず参照してください。",
         "Choose between `a` and `old_x`.",
         "After `old_x`, `read` blocks.",
         "Call `old_x` at night and never edit generated files.",

@@ -39,7 +39,13 @@ pub fn is_same_secret(old: &Draft, new: &Draft) -> bool {
 fn held_by(note: &Note) -> Vec<(&'static str, &str)> {
     let mut held = Vec::new();
     for text in [&note.text].into_iter().chain(&note.cites) {
-        held.extend(secrets::find(text).into_iter().map(|secret| (secret.kind, &text[secret.range])));
+        // A value that trails off, as in "Bearer eyJhbGci...", only shows the shape.
+        let is_whole = |secret: &secrets::Secret| {
+            secret.kind != "a credential" || !text[secret.range.end..].starts_with("...")
+        };
+        held.extend(
+            secrets::find(text).into_iter().filter(is_whole).map(|secret| (secret.kind, &text[secret.range])),
+        );
     }
     held.sort_unstable_by_key(|&(_, value)| value);
     held.dedup_by_key(|&mut (_, value)| value);
@@ -131,6 +137,15 @@ mod tests {
         assert_ne!(sample.key, live.key);
         let released = Draft { key: Key::Cluster("secret a GitHub token".into()), ..sample.clone() };
         assert!(is_same_secret(&released, &sample) && !is_same_secret(&released, &live));
+    }
+
+    #[test]
+    fn a_sample_that_trails_off_is_not_raised() {
+        check(
+            detect,
+            &format!("mill/ci  2026-03-01  Authorization: Bearer {}...", random(20)),
+            "no findings",
+        );
     }
 
     #[test]
