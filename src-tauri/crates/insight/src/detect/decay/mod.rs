@@ -106,7 +106,11 @@ fn key(corpus: &Corpus, note: &Note, cause: &Change) -> String {
     match cause.commit() {
         Some(commit) if corpus.private.contains(project) => format!("{commit} {project}"),
         Some(commit) => commit.to_owned(),
-        None => format!("{project}\n{}", cause.name),
+        None => {
+            // Files that are all said to be in one wrong folder are one slip.
+            let folder = cause.now.as_ref().and(cause.name.rsplit_once('/')).map(|(folder, _)| folder);
+            format!("{project}\n{}", folder.unwrap_or(&cause.name))
+        }
     }
 }
 
