@@ -28,12 +28,14 @@ pub fn review(corpus: &Corpus, drafts: &mut Vec<Draft>) -> Vec<(f32, Question)> 
 /// A task keeps its questions if the pass looked for none of the kinds that it serves.
 pub fn ask(store: &Store, corpus: &Corpus, of_drafts: &[(f32, Question)], looked_for: &[Kind]) -> Result<()> {
     for (task, _) in SERVED.iter().filter(|(_, kinds)| kinds.iter().any(|kind| looked_for.contains(kind))) {
+        let start = std::time::Instant::now();
         let open = match task {
             Task::Pair => questions::pairs(corpus),
             Task::Plan => questions::plans(corpus),
             _ => of_drafts.iter().filter(|(_, question)| question.task == *task).cloned().collect(),
         };
         store.set_queue(*task, &open)?;
+        tracing::debug!("{} questions took {} ms", task.name(), start.elapsed().as_millis());
     }
     if let Some(talk) = corpus.conversations {
         store.set_queue(Task::Rule, &questions::rules(corpus, talk))?;

@@ -156,7 +156,6 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
     let times = count(rule.conversations(talk), "conversation");
     let title = format!("You have said this in {times}: {}", shorten(&line, 90));
     let precision = rule.judgement.map_or(PRECISION_UNJUDGED, |judgement| judgement.by.confidence);
-    let by = rule.judgement.map(|judgement| format!(" Judged by {}.", judgement.by.name)).unwrap_or_default();
     let new = |notes: &[&Note]| Draft::new(Kind::Rule, Key::Cluster(String::new()), title, precision, notes);
 
     let draft = if let Some(note) = noted(corpus, talk, rule, &line, project.as_ref()) {
@@ -164,12 +163,12 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
         if rule.judgement.is_none() || BTreeSet::from_iter(since.map(|turn| &turn.session)).len() < 2 {
             return None;
         }
-        let summary = format!("A note that the agent loads is about this, and you still have to say it.{by}");
+        let summary = "A note that the agent loads is about this, and you still have to say it.";
         new(&[note]).summary(summary).action(mend::rewrite(note, 0..note.text.len()))
     } else {
         let own = corpus.own_rules.map(|source| (source.clone(), source.path.clone()));
         let place = project.as_ref().and_then(|name| talk.rule_files.get(name).cloned()).or(own);
-        let mut draft = new(&[]).summary(format!("No note that the agent loads says it.{by}"));
+        let mut draft = new(&[]).summary("No note that the agent loads says it.");
         draft.actions.extend(place.map(|(source, file)| {
             let whose = if file == source.path { "your own " } else { "" };
             let label = format!("Record it in {whose}{}", file.file_name().unwrap_or_default().display());
@@ -186,6 +185,7 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
         )
     };
     let facts = rule.sentences.values().rev().take(MOST_QUOTED).map(quote).collect();
+    let draft = rule.judgement.into_iter().fold(draft, super::judged::attribute);
     Some(Draft { project, ..draft }.evidence(Evidence::List { facts }).with(&detail::Rule { turns }))
 }
 
