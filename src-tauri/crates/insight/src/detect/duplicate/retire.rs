@@ -9,9 +9,12 @@ use serde::Serialize;
 
 use super::Likeness;
 use super::outline::Outline;
-use super::stand_in::may_stand_in;
+use super::stand_in::{may_stand_in, stand_apart};
 use crate::corpus::Corpus;
 use crate::detect::file::{is_instruction, path};
+
+/// An author may repeat a rule under a second heading on purpose.
+const PRECISION_UNDER_TWO_HEADINGS: f32 = 0.6;
 
 #[derive(Serialize)]
 pub(super) struct Detail<'a> {
@@ -50,9 +53,13 @@ pub(super) fn draft(corpus: &Corpus, kept: usize, copies: &[(usize, Likeness)]) 
         [_] => "Retire the copy".to_owned(),
         _ => format!("Retire {} copies", copies.len()),
     };
+    let (precision, doubt) = match copies.iter().any(|copy| stand_apart(kept, copy)) {
+        true => (PRECISION_UNDER_TWO_HEADINGS, " Dismiss this if each heading needs its own."),
+        false => (precision, ""),
+    };
     let gains = if is_instruction(kept) { "" } else { ", with the tags and links of all" };
     let mut draft = finding(kept, &copies, name, verb, precision)
-        .summary(format!("{summary} One stays in {}{gains}.", kept.topic))
+        .summary(format!("{summary} One stays in {}{gains}.{doubt}", kept.topic))
         .action(Action::new(label, retire(corpus, kept, &copies, None)));
     if let [copy] = copies[..]
         && !matches!(likeness, Likeness::Contained | Likeness::Refiled)

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use helix_bg_core::note::Note;
 use helix_bg_core::purpose::{Applies, Role};
-use helix_bg_text::words;
 
 use crate::corpus::Corpus;
 use crate::detect::file::{is_instruction, is_procedure, path};
@@ -35,17 +34,14 @@ fn reaches_as_far(kept: &Applies, other: &Applies) -> bool {
         && kept.conditions.iter().all(|condition| other.conditions.contains(condition))
 }
 
-/// Whether the heading above `other`, a note of `size` words, says nothing that would be lost with it.
+/// Whether `other`, a note of `size` words, would mean the same under the headings of `kept`.
 pub fn heading_carries(kept: &Note, other: &Note, size: usize) -> bool {
-    let (Some(ours), Some(theirs)) = (kept.headings.last(), other.headings.last()) else { return true };
-    let is_said = || {
-        let known = words::terms(&format!("{} {}", kept.headings.join(" "), kept.text));
-        // A date or a number only orders the sections.
-        words::terms(theirs).iter().all(|term| term.starts_with(char::is_numeric) || known.contains(term))
-    };
-    let repeats_an_instruction = is_instruction(kept) && !is_instruction(other);
-    kept.headings == other.headings
-        || (size >= SELF_CONTAINED_WORDS && (ours == theirs || repeats_an_instruction || is_said()))
+    size >= SELF_CONTAINED_WORDS || !stand_apart(kept, other)
+}
+
+/// Whether each has headings, and they differ.
+pub fn stand_apart(a: &Note, b: &Note) -> bool {
+    !a.headings.is_empty() && !b.headings.is_empty() && a.headings != b.headings
 }
 
 /// From another folder, a relative link would lead nowhere.

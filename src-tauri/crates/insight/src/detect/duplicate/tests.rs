@@ -160,10 +160,15 @@ fn a_note_goes_only_if_its_readers_lose_nothing() {
         goes(|notes| notes[0].source = Source { path: "/old".into(), ..(*notes[0].source).clone() }.into()),
         ""
     );
-    assert_eq!(
-        goes(|notes| (notes[0].headings, notes[1].headings) = (vec!["API".into()], vec!["App".into()])),
-        ""
-    );
+}
+
+#[test]
+fn a_rule_under_two_headings_is_raised_with_doubt() {
+    let rule = "Run the linter on all changed files before you push them.";
+    let mut world = pair(rule, rule);
+    (world.notes[0].headings, world.notes[1].headings) = (vec!["API".into()], vec!["App".into()]);
+    let draft = world.run(detect).remove(0);
+    assert!(!draft.bulk && draft.precision < 0.7 && draft.summary.contains("each heading"));
 }
 
 #[test]
