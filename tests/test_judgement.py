@@ -31,7 +31,7 @@ def test_changed_facts_are_raised_and_neighbouring_ones_are_not(bg):
     assert sorted(raised) == sorted(OVERRULED)
 
 
-def test_one_overruled_line_of_a_markdown_file_is_marked_and_undone(bg):
+def test_one_overruled_line_of_a_markdown_file_is_corrected_and_undone(bg):
     folder = bg.home / "notes"
     folder.mkdir()
     runbook = (
@@ -45,10 +45,7 @@ def test_one_overruled_line_of_a_markdown_file_is_marked_and_undone(bg):
     (finding,) = bg.find("contradiction", "--notes", folder)
     assert finding["detail"]["older"] == "Database backups are kept for 30 days."
     bg.run("approve", finding["id"])
-    assert (
-        "SUPERSEDED in part. What holds: Database backups are kept for 7"
-        in (folder / "runbook.md").read_text()
-    )
+    assert (folder / "runbook.md").read_text() == runbook.replace("30 days", "7 days")
     assert bg.find("contradiction", "--notes", folder) == []
     bg.run("undo", finding["id"])
     assert (folder / "runbook.md").read_text() == runbook
