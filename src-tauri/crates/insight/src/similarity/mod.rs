@@ -116,10 +116,7 @@ impl Similarity {
 
     /// Meaning and words combined, from about 0 to 1.
     pub fn score(&self, a: usize, b: usize) -> f32 {
-        let words = self.words(a, b);
-        // In real notes, the cosine of vectors is near the square root of the cosine of words.
-        let meaning = self.closest_meaning(a, b).unwrap_or_else(|| words.sqrt());
-        MEANING_SHARE * meaning + (1.0 - MEANING_SHARE) * words
+        self.combined(a, b, self.meaning(a, b), self.words(a, b))
     }
 
     /// A note's nearest notes in any project, best first. Machine-made notes are only near each other.
@@ -149,14 +146,15 @@ impl Similarity {
         self.related(note).iter().take(CROWD).map(|near| near.score).sum::<f32>() / CROWD as f32
     }
 
-    /// As [`Self::meaning`], or more if one passage of a long note is closer than the whole of it.
-    fn closest_meaning(&self, a: usize, b: usize) -> Option<f32> {
-        let (whole_a, whole_b) = (self.vectors.of(a)?, self.vectors.of(b)?);
-        let parts = |note: usize, whole: &[f32], other: &[f32]| {
-            let parts = self.vectors.passages(note).filter(|(_, part)| !std::ptr::eq(*part, whole));
-            parts.map(|(_, part)| dot(part, other)).fold(f32::MIN, f32::max)
+    /// One passage of a long note counts in place of the whole, if it is closer.
+    fn combined(&self, a: usize, b: usize, meaning: Option<f32>, words: f32) -> f32 {
+        let closest = |note: usize, other: usize, least: f32| {
+            let parts = self.vectors.parts(note).iter();
+            parts.filter_map(|part| Some(dot(part, self.vectors.of(other)?))).fold(least, f32::max)
         };
-        Some(dot(whole_a, whole_b).max(parts(a, whole_a, whole_b)).max(parts(b, whole_b, whole_a)))
+        // In real notes, the cosine of vectors is near the square root of the cosine of words.
+        let meaning = meaning.map_or_else(|| words.sqrt(), |whole| closest(b, a, closest(a, b, whole)));
+        MEANING_SHARE * meaning + (1.0 - MEANING_SHARE) * words
     }
 
     fn neighbours(&self, note: usize) -> Option<&Neighbours> {
@@ -175,25 +173,30 @@ impl Similarity {
                 .and_then(|point| self.notes_at[point].get(COPIES))
                 .is_some_and(|&n| n <= other)
         };
-        let mut others: Vec<usize> = by_words
-            .iter()
-            .copied()
-            .filter(|&n| on_this_side(&n) && !is_spare_copy(n))
-            .take(BY_WORDS)
-            .collect();
+        // Each with the cosine of the vectors, where that is stored.
+        let mut others: Vec<(usize, Option<f32>)> = Vec::with_capacity(2 * NEIGHBOURS);
         if let Some(own) = self.point_of[note] {
-            let near = self.nearest[own][usize::from(elsewhere)].iter().map(|&(point, _)| point as usize);
-            let copies = near.chain([own]).flat_map(|point| self.notes_at[point].iter().take(COPIES));
-            others.extend(copies.copied().filter(|&other| other != note && on_this_side(&other)));
+            let near = self.nearest[own][usize::from(elsewhere)].iter();
+            for (point, cosine) in
+                near.map(|&(point, cosine)| (point as usize, Some(cosine))).chain([(own, None)])
+            {
+                let copies = self.notes_at[point].iter().take(COPIES);
+                others.extend(
+                    copies.filter(|&other| *other != note && on_this_side(other)).map(|&n| (n, cosine)),
+                );
+            }
         }
-        others.sort_unstable();
-        others.dedup();
-        best(
-            others
-                .into_iter()
-                .map(|other| Neighbour { note: other, score: self.score(note, other) })
-                .collect(),
-        )
+        for &other in by_words.iter().filter(|&n| on_this_side(n) && !is_spare_copy(*n)).take(BY_WORDS) {
+            if others.iter().all(|&(known, _)| known != other) {
+                others.push((other, None));
+            }
+        }
+        let words = self.terms.cosines(note, others.iter().map(|&(other, _)| other));
+        let scored = |((other, stored), words): ((usize, Option<f32>), f32)| Neighbour {
+            note: other,
+            score: self.combined(note, other, stored.or_else(|| self.meaning(note, other)), words),
+        };
+        best(others.into_iter().zip(words).map(scored).collect())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Each note's weighted terms, and an index from terms back to notes.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use helix_bg_core::note::{Note, Origin};
@@ -103,6 +104,18 @@ impl Terms {
         shared(self.of(a), self.of(b))
     }
 
+    /// The cosine of a note's weighted terms with those of each of `others`.
+    pub(super) fn cosines(&self, note: usize, others: impl Iterator<Item = usize>) -> Vec<f32> {
+        with_zeros(self.names.len(), |weights| {
+            self.of(note).iter().for_each(|&(id, weight)| weights[id as usize] = weight);
+            let cosine =
+                |other| self.of(other).iter().fold(0.0, |sum, &(id, x)| sum + x * weights[id as usize]);
+            let cosines = others.map(cosine).collect();
+            self.of(note).iter().for_each(|&(id, _)| weights[id as usize] = 0.0);
+            cosines
+        })
+    }
+
     /// Other notes that share this one's heaviest terms, most first. The work is bounded for any note.
     pub(super) fn candidates(&self, note: usize) -> Vec<usize> {
         let Some(&machine) = self.machine.get(note) else { return Vec::new() };
@@ -110,14 +123,17 @@ impl Terms {
         let mut heaviest = self.of(note).to_vec();
         heaviest.retain(|&(id, _)| postings.of(id).len() > 1);
         keep_heaviest(&mut heaviest, SEARCHED_TERMS);
-        let mut sums: FxHashMap<u32, f32> = FxHashMap::default();
-        for (id, weight) in heaviest {
-            for &(other, other_weight) in postings.of(id) {
-                *sums.entry(other).or_default() += weight * other_weight;
+        let mut found: Vec<(u32, f32)> = Vec::with_capacity(SEARCHED_TERMS * NOTES_PER_TERM);
+        with_zeros(self.notes.len(), |sums| {
+            for &(id, weight) in &heaviest {
+                postings.of(id).iter().for_each(|&(other, theirs)| sums[other as usize] += weight * theirs);
             }
-        }
-        sums.remove(&(note as u32));
-        let mut found: Vec<(u32, f32)> = sums.into_iter().collect();
+            sums[note] = 0.0;
+            for &(other, _) in heaviest.iter().flat_map(|&(id, _)| postings.of(id)) {
+                found.push((other, std::mem::take(&mut sums[other as usize])));
+            }
+        });
+        found.retain(|&(_, sum)| sum > 0.0);
         keep_heaviest(&mut found, NOTES_PER_TERM);
         found.into_iter().map(|(other, _)| other as usize).collect()
     }
@@ -160,6 +176,16 @@ pub(super) fn shared(a: &[(TermId, f32)], b: &[(TermId, f32)]) -> impl Iterator<
         }
         None
     })
+}
+
+/// Lends a table of zeros, which `work` must leave as it found it. One for each note would make a pass quadratic.
+fn with_zeros<T>(length: usize, work: impl FnOnce(&mut [f32]) -> T) -> T {
+    thread_local!(static ZEROS: Cell<Vec<f32>> = const { Cell::new(Vec::new()) });
+    let mut zeros = ZEROS.take();
+    zeros.resize(zeros.len().max(length), 0.0);
+    let result = work(&mut zeros);
+    ZEROS.set(zeros);
+    result
 }
 
 /// Keeps the `count` heaviest, heaviest first.

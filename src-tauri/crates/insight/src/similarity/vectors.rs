@@ -123,6 +123,11 @@ impl Vectors {
         })
     }
 
+    /// The vectors of a long note's passages. A note of one passage has none beside its whole.
+    pub(super) fn parts(&self, note: usize) -> &[Vec<f32>] {
+        self.note(note).map_or(&[], |note| &note.passages)
+    }
+
     pub(super) fn content(&self, note: usize) -> Option<Hash> {
         Some(self.note(note)?.content)
     }

@@ -1,8 +1,10 @@
 //! The English that the claim parser knows: closed word classes, common verbs, units and scopes.
 
+use std::sync::LazyLock;
+
 use helix_bg_text::lexicon::{NUMBERS, among, is_stop_word};
 use helix_bg_text::words::{Stem, stem, stem_id};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {
@@ -74,21 +76,31 @@ impl Lexicon {
             return entry;
         }
         let plain = word.bytes().all(|byte| byte.is_ascii_lowercase());
-        let base = IRREGULAR.iter().find(|(forms, _)| among(forms, word)).map_or(word, |&(_, base)| base);
+        let base = row(IRREGULAR.iter().map(|row| row.0), word).map_or(word, |row| IRREGULAR[row].1);
         let root = if plain { stem(base) } else { word.to_owned() };
         let singular = word.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(word);
         let entry = Entry {
             class: class(word),
             past: is_past(word),
             verb: VERB_STEMS.get(&root).copied(),
-            unit: UNITS.iter().find(|(names, ..)| among(names, singular)).map(|&(_, of, size)| (of, size)),
-            scope: SCOPES.iter().position(|names| among(names, word)).map_or(0, |bit| 1 << bit),
-            rivals: RIVALS.iter().position(|names| among(names, base)).map(|set| set as u8),
+            unit: row(UNITS.iter().map(|row| row.0), singular).map(|row| (UNITS[row].1, UNITS[row].2)),
+            scope: row(SCOPES.iter().copied(), word).map_or(0, |bit| 1 << bit),
+            rivals: row(RIVALS.iter().copied(), base).map(|set| set as u8),
             stem: stem_id(&root),
         };
         self.entries.insert(word.to_owned(), entry);
         entry
     }
+}
+
+/// The first row of a table that has the word. Few words are in any, so the rest are not searched for.
+fn row<'a>(mut rows: impl Iterator<Item = &'a str>, word: &str) -> Option<usize> {
+    static LISTED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        let keyed = CLASSES.iter().map(|row| row.0).chain(IRREGULAR.iter().map(|row| row.0));
+        let rows = keyed.chain(UNITS.iter().map(|row| row.0)).chain(SCOPES.iter().chain(RIVALS).copied());
+        rows.flat_map(|row| row.split(' ')).collect()
+    });
+    LISTED.contains(word).then(|| rows.position(|row| among(row, word)))?
 }
 
 fn is_past(word: &str) -> bool {
@@ -101,7 +113,7 @@ fn class(word: &str) -> Class {
     if let Some(value) = NUMBERS.split(' ').position(|name| name == word) {
         return Class::Number(value as f64);
     }
-    let listed = CLASSES.iter().find(|(words, _)| among(words, word)).map(|&(_, class)| class);
+    let listed = row(CLASSES.iter().map(|row| row.0), word).map(|row| CLASSES[row].1);
     listed.unwrap_or(if is_stop_word(word) { Class::Filler } else { Class::Content })
 }
 
@@ -132,7 +144,7 @@ const CLASSES: &[(&str, Class)] = &[
     ("before after", Class::Content),
 ];
 
-static VERB_STEMS: std::sync::LazyLock<FxHashMap<String, Verb>> = std::sync::LazyLock::new(|| {
+static VERB_STEMS: LazyLock<FxHashMap<String, Verb>> = LazyLock::new(|| {
     VERBS.iter().flat_map(|&(words, verb)| words.split(' ').map(move |word| (stem(word), verb))).collect()
 });
 

@@ -22,6 +22,8 @@ pub struct Candidate {
     pub spots: Vec<Spot>,
     /// For each note that has it in its opening, the first place, and the other stems of that sentence.
     pub contexts: Vec<(Spot, Vec<Stem>)>,
+    /// The stems of its contexts, in order, each with how many have it.
+    pub company: Vec<(Stem, usize)>,
     pub sessions: Vec<usize>,
 }
 
@@ -58,7 +60,10 @@ pub fn candidates(history: &History, sessions: &Sessions) -> Vec<Candidate> {
             }
         }
         let sessions = notes.iter().map(|&note| sessions.number(history.notes[note as usize])).collect();
-        (2 * contexts.len() > notes.len()).then_some(Candidate { phrase, spots, contexts, sessions })
+        let mut stems: Vec<Stem> = contexts.iter().flat_map(|(_, stems)| stems).copied().collect();
+        stems.sort_unstable();
+        let company = stems.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
+        (2 * contexts.len() > notes.len()).then_some(Candidate { phrase, spots, contexts, company, sessions })
     };
     let mut candidates: Vec<Candidate> = found.into_iter().filter_map(candidate).collect();
     candidates.sort_by_key(|candidate| (candidate.spots[0], words(&candidate.phrase).len()));

@@ -73,7 +73,7 @@ pub fn suspects(history: &History, sessions: &Sessions) -> Vec<Suspect> {
     let mut beside = Postings::default();
     for (number, candidate) in candidates.iter().enumerate() {
         let usual =
-            company(candidate).into_iter().filter(|&(_, notes)| 2 * notes >= candidate.contexts.len());
+            candidate.company.iter().copied().filter(|&(_, notes)| 2 * notes >= candidate.contexts.len());
         usual.for_each(|(stem, _)| beside.add(stem, number));
     }
     let mut pairs = Vec::new();
@@ -180,9 +180,9 @@ fn shared_subject(history: &History, a: &Candidate, b: &Candidate) -> Option<(f3
     let notes = (a.contexts.len() + b.contexts.len()) as f32;
     // A word's rarity is that of meeting it in another note.
     let rarity = |having: usize| rarity(history.notes.len(), having - 1);
-    let theirs = company(b);
+    let theirs = &b.company;
     let (mut surprise, mut shared, mut subject) = (0.0, 0.0, Vec::new());
-    for (stem, ours) in company(a) {
+    for &(stem, ours) in &a.company {
         let Ok(at) = theirs.binary_search_by_key(&stem, |&(stem, _)| stem) else { continue };
         let having = (ours + theirs[at].1) as f32;
         // The first note to have a word is no surprise, and four notes are the measure for any number.
@@ -231,13 +231,6 @@ fn apart(history: &History, a: &Candidate, b: &Candidate) -> bool {
         || within(b, a)
         || mentions(a, b)
         || mentions(b, a))
-}
-
-/// The stems around a name, in order, each with how many of its notes have it.
-fn company(candidate: &Candidate) -> Vec<(Stem, usize)> {
-    let mut stems: Vec<Stem> = candidate.contexts.iter().flat_map(|(_, stems)| stems).copied().collect();
-    stems.sort_unstable();
-    stems.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect()
 }
 
 fn side(history: &History, candidate: &Candidate) -> Side {

@@ -165,6 +165,7 @@ fn terms(history: &History) -> Vec<Term> {
     let common = |phrase: &Phrase| words(phrase).iter().all(|&s| history.having.of(s).len() >= MIN_NOTES);
     let mut found: FxHashMap<Phrase, Vec<Spot>> = FxHashMap::default();
     let mut seen = FxHashSet::default();
+    seen.reserve(history.sizes().iter().sum::<usize>() / 2);
     for (spot, rest) in history.spots().filter(|(_, rest)| rest[0].is_content()) {
         let (tokens, at) = (&history.sentence(spot).tokens, spot.token as usize);
         let stem =

@@ -181,7 +181,7 @@ impl Claim {
             _ if is_filler(&lower) && !is_code && !is_name => {}
             _ => self.push(singular(&lower).into_owned()),
         }
-        self.spellings.extend([word.to_owned(), lower]);
+        self.spellings.extend((word != lower).then(|| word.to_owned()).into_iter().chain([lower]));
     }
 
     fn start_sentence(&mut self) {

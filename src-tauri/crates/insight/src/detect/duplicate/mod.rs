@@ -22,6 +22,8 @@ use helix_bg_core::finding::Draft;
 use helix_bg_core::note::Note;
 use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets::Masked;
+use helix_bg_text::NameKind;
+use helix_bg_text::markdown::BlockKind;
 use outline::Outline;
 pub(super) use repeated::group;
 use retire::draft;
@@ -88,7 +90,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     order.sort_by_cached_key(|&i| {
         let note = &corpus.notes[i];
         let standing = (is_instruction(note), note.role == Role::Loaded);
-        Reverse((standing, reader.claim(i).sentences.len(), note.cites.len(), note.created, i))
+        Reverse((standing, statements(corpus, i), note.cites.len(), note.created, i))
     });
     let mut grouped = vec![false; corpus.notes.len()];
     let mut groups = Vec::new();
@@ -127,6 +129,13 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     drafts
 }
 
+/// How many sentences and lines of code a note has.
+fn statements(corpus: &Corpus, note: usize) -> usize {
+    let (text, analysis) = (&corpus.notes[note].text, corpus.analysis(note));
+    analysis.sentences.len()
+        + analysis.structure.code_blocks().map(|block| text[block].lines().count()).sum::<usize>()
+}
+
 fn is_close(corpus: &Corpus, a: usize, b: usize) -> bool {
     let similarity = corpus.similarity;
     if corpus.notes[a].text.len().min(corpus.notes[b].text.len()) > LONGEST_PARAPHRASE {
@@ -163,7 +172,7 @@ impl Reader<'_> {
     /// `None` if retiring `other` would lose something that `kept` does not say.
     fn likeness(&self, kept: usize, other: usize) -> Option<Likeness> {
         let (a, b) = (&self.corpus.notes[kept], &self.corpus.notes[other]);
-        if !may_stand_in(self.corpus, a, b) {
+        if !may_stand_in(self.corpus, a, b) || self.lacks_a_name(kept, other) {
             return None;
         }
         let (stays, goes) = (&*self.claim(kept), &*self.claim(other));
@@ -183,6 +192,16 @@ impl Reader<'_> {
         } else {
             self.is_paraphrase(kept, other).then_some(Likeness::Paraphrased)
         }
+    }
+
+    /// It settles most close pairs, at far less cost than their claims. A title's names may go with it.
+    fn lacks_a_name(&self, kept: usize, other: usize) -> bool {
+        let (text, analysis) = (&self.corpus.notes[other].text, self.corpus.analysis(other));
+        let is_titled =
+            analysis.structure.blocks.first().is_some_and(|first| first.kind == BlockKind::Heading);
+        let known = self.corpus.notes[kept].text.to_lowercase();
+        let mut code = analysis.names.iter().filter(|name| name.kind != NameKind::Proper);
+        !is_titled && code.any(|name| !known.contains(&text[name.range.clone()].to_lowercase()))
     }
 
     fn is_refiled(&self, kept: usize, other: usize) -> bool {
