@@ -40,6 +40,40 @@ def test_check_prints_text_json_and_sarif_and_stores_nothing(bg, till):
     assert [path.name for path in bg.home.iterdir()] == ["code"]
 
 
+def test_a_rule_can_be_skipped_and_a_line_exempted_but_not_marked(bg, till):
+    rename(till)
+    bg.run("check", till, "--skip", "version,renamed")
+    assert bg.attempt("check", till, "--skip", "typo").returncode == 2
+    for text, status in [
+        (RULES.replace("Call", "Outdated: `add_vat` was removed.\nCall"), 1),
+        (RULES.replace("last.", "last. <!-- helix-bg: ignore -->"), 0),
+        (RULES.replace("Call", "<!-- helix-bg: ignore -->\nCall"), 0),
+    ]:
+        (till / "AGENTS.md").write_text(text)
+        assert bg.attempt("check", till).returncode == status, text
+
+
+def test_sarif_has_what_code_scanning_requires(bg, till):
+    rename(till)
+    (run,) = json.loads(failing(bg, till, "--sarif"))["runs"]
+    assert all(
+        rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"]
+    )
+    assert run["originalUriBaseIds"]["%SRCROOT%"]["uri"] == till.resolve().as_uri() + "/"
+    (result,) = run["results"]
+    region = result["locations"][0]["physicalLocation"]["region"]
+    assert region == {"startLine": 3, "startColumn": 7, "endLine": 3, "endColumn": 14}
+    (till / "AGENTS.md").write_text("Be brief.\n\n" + RULES)
+    (moved,) = json.loads(failing(bg, till, "--sarif"))["runs"][0]["results"]
+    assert moved["partialFingerprints"] == result["partialFingerprints"]
+
+
+def test_git_keeps_the_settings_in_the_environment(bg, till):
+    (bg.home / "broken").write_text("[unclosed\n")
+    bg.env["GIT_CONFIG_GLOBAL"] = str(bg.home / "broken")
+    assert "bad config line" in bg.refused("check", till)
+
+
 def test_check_stops_a_commit_of_all_changes(till):
     hook = till / ".git/hooks/pre-commit"
     hook.parent.mkdir(exist_ok=True)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use helix_bg_engine::api::Api;
 use helix_bg_engine::check;
 use helix_bg_engine::code::git::root_of;
 use helix_bg_engine::text::count;
@@ -19,12 +20,16 @@ pub struct Args {
     /// Also exit 1 if something could not be checked, as in a shallow clone
     #[arg(long)]
     strict: bool,
+    /// Leave out these rules, such as version,missing
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    skip: Vec<check::Rule>,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let here = std::env::current_dir()?;
     let folder = args.dir.unwrap_or_else(|| root_of(&here).unwrap_or(&here).to_owned());
-    let report = check::run(&folder, hook_index(&folder, &here), &context.dirs)?;
+    let mut report = Api::check(&context.dirs, &folder, hook_index(&folder, &here))?;
+    report.findings.retain(|finding| !args.skip.contains(&finding.rule));
     if args.sarif {
         output::print_json(&report.sarif())?;
     } else if context.json {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use helix_bg_core::cache::Cache;
+use helix_bg_text::lexicon::among;
+use helix_bg_text::words::is_compound;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,6 @@ use super::blobs::Blobs;
 use super::git::Git;
 use super::history::{self, History};
 use super::outline::Kind;
-use super::reference::is_compound;
 use super::role::{self, Language, Role};
 use super::symbols;
 use super::tree::Tree;
@@ -108,13 +109,11 @@ fn is_product(tree: &Tree, path: &str) -> bool {
     role::role(path) == Role::Code
         && role::language(path) != Some(Language::Manifest)
         && !path.starts_with('.')
-        && !role::listed(INDEX_FILES, role::stem(area_of(path)))
+        && !among(INDEX_FILES, role::stem(area_of(path)))
         && tree.present(path).is_some()
 }
 
 fn area_of(path: &str) -> &str {
     let folder = path.rsplit_once('/').map(|(folder, _)| folder);
-    folder
-        .filter(|folder| !role::listed(PLAIN_FOLDERS, &role::file_name(folder).to_lowercase()))
-        .unwrap_or(path)
+    folder.filter(|folder| !among(PLAIN_FOLDERS, &role::file_name(folder).to_lowercase())).unwrap_or(path)
 }

@@ -12,7 +12,7 @@ use super::outline::{Outline, word_hash};
 use super::role::{self, Language};
 
 const WORDS_SPACE: &str = "code-words-1";
-const OUTLINES_SPACE: &str = "code-outline-2";
+const OUTLINES_SPACE: &str = "code-outline-3";
 /// No source file that people write is larger. The rest of such a file is not read.
 const LARGEST_BYTES: u64 = 8 << 20;
 /// The low bits of an entry of [`Words`] hold a count.
@@ -131,7 +131,10 @@ impl Words {
 
 impl Needle {
     pub fn new(name: &str) -> Self {
-        let mut spellings = vec![name.trim_start_matches('-').rsplit(':').next().unwrap_or(name).to_owned()];
+        // Of a name in several parts, such as `lint:all` or a route, the longest stands for the whole.
+        let longest =
+            name.split(is_between_words).map(|part| part.trim_matches('-')).max_by_key(|part| part.len());
+        let mut spellings = vec![longest.unwrap_or(name).to_owned()];
         // Argument parsers derive `--dry-run` from `dry_run` and `dryRun`.
         if let Some(flag) = name.strip_prefix("--").filter(|flag| flag.contains('-')) {
             let capital = |part: &str| part.get(..1).map(|first| first.to_uppercase() + &part[1..]);
@@ -144,12 +147,15 @@ impl Needle {
     }
 }
 
+fn is_between_words(c: char) -> bool {
+    !c.is_alphanumeric() && c != '_' && c != '-'
+}
+
 /// Counts each name, and each run of names that hyphens join.
 fn count_words(text: &str) -> Vec<u32> {
     let mut counts: FxHashMap<u32, u32> = FxHashMap::default();
     let mut add = |word: &str| *counts.entry(word_hash(word) & !COUNT_MASK).or_default() += 1;
-    for run in text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').filter(|run| run.len() > 1)
-    {
+    for run in text.split(is_between_words).filter(|run| run.len() > 1) {
         let run = run.trim_matches('-');
         add(run);
         if run.contains('-') {

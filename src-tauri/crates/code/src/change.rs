@@ -6,11 +6,13 @@ use helix_bg_core::finding::Hunk;
 pub use helix_bg_core::finding::detail::ChangeKind;
 use helix_bg_core::phrase::shorten;
 use helix_bg_core::secrets;
+use helix_bg_text::words::is_compound;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
 use super::history::Commit;
-use super::reference::{Mention, is_compound};
+use super::reference::Mention;
 
 /// What fits in the window without scrolling.
 const MOST_HUNK_LINES: usize = 12;
@@ -81,6 +83,10 @@ impl Change {
         Some(self.hunk.commit.as_str()).filter(|id| !id.is_empty())
     }
 
+    pub fn is_staged(&self) -> bool {
+        self.hunk.when == Timestamp::MAX
+    }
+
     /// The first characters of the commit's id, as git shows them.
     pub fn short_commit(&self) -> &str {
         self.hunk.commit.get(..7).unwrap_or_default()
@@ -97,6 +103,12 @@ impl Change {
                 Some((mention.range.clone(), item.to_owned()))
             }
         }
+    }
+}
+
+impl Verdict {
+    pub fn or(self, other: impl FnOnce() -> Self) -> Self {
+        if matches!(self, Self::Unknown) { other() } else { self }
     }
 }
 
@@ -120,6 +132,11 @@ pub(super) fn hunk<'a>(
         path: path.to_owned(),
         diff: secrets::mask(&diff).lines().map(cut).collect::<Vec<_>>().join("\n"),
     }
+}
+
+/// Evidence with no commit to blame: a line of a file, or just its path.
+pub(super) fn unblamed(path: &str, line: &str, when: Timestamp) -> Hunk {
+    hunk(&Commit::new("", when, ""), path, Some((' ', line)).filter(|_| !line.is_empty()))
 }
 
 /// The lines of the difference between two texts, from the first change at or after byte `at` of the old.

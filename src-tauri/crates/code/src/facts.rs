@@ -8,15 +8,17 @@ use helix_bg_core::cache::Cache;
 use helix_bg_core::note::Note;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::progress::{Progress, Report};
+use helix_bg_text::marks::marks;
+use helix_bg_text::words::is_compound;
 
 use super::activity::{self, Activity};
-use super::change::Change;
 use super::git::Git;
 use super::head;
-use super::inspect::{self, Question, Written};
+use super::inspect::Written;
 use super::locate::{self, Chosen, Locator, Repository};
 use super::reference::{self, Mention, Reference};
 use super::respelled::Respelled;
+use super::review::{self, Stale};
 
 /// How many notes must use a name before they can be said to lean on it.
 pub const MANY_NOTES: usize = 5;
@@ -30,14 +32,6 @@ pub struct CodeFacts {
     /// In the order of the notes.
     pub stale: Vec<Stale>,
     pub checked: Vec<Checked>,
-}
-
-/// A place where a note cites code that has changed since.
-pub struct Stale {
-    /// The note's position.
-    pub note: usize,
-    pub mention: Mention,
-    pub change: Change,
 }
 
 /// A repository that was read.
@@ -129,27 +123,20 @@ impl CodeFacts {
     ) -> Result<()> {
         let git = Git::open(folder)?;
         let Some(tip) = head::settled_commit(&git)? else { return Ok(()) };
-        // `asked` holds the number of questions about each mention.
-        let (mut mentions, mut questions, mut asked) = (Vec::new(), Vec::new(), Vec::new());
-        for &i in positions {
-            let written = notes[i].last_written().map_or(Written::Unknown, Written::At);
-            for mention in reference::mentions(&notes[i].text, &notes[i].cites) {
-                let times = [vec![written.clone()], respelled.times(&notes[i], &mention)].concat();
-                asked.push(times.len());
-                let ask = |written| Question { reference: mention.reference.clone(), written };
-                questions.extend(times.into_iter().map(ask));
-                mentions.push((i, mention));
-            }
-        }
-        let answers = inspect::answer(&git, &tip, &questions, cache)?;
+        let is_marked = |note: &Note| marks(&note.text).iter().any(|mark| mark.part.is_none());
+        let own = positions.iter().map(|&i| (i, &notes[i])).filter(|(_, note)| !is_marked(note));
+        let mentions = review::cited(git.root(), own);
         let activity = activity::activity(&git, &tip, &common_names(&mentions), cache);
-        let mut changes = answers.changes.into_iter();
-        for ((note, mention), asked) in mentions.into_iter().zip(asked) {
-            let first = changes.by_ref().take(asked).fold(None, Option::or);
-            let change = first.filter(|change| !change.is_known_to(&notes[note].text));
-            self.stale.extend(change.map(|change| Stale { note, mention, change }));
-        }
-        if let Some(cause) = answers.shortfall {
+        let written = |note: &Note, mention: &Mention| {
+            let dated = note.last_written().map_or(Written::Unknown, Written::At);
+            // Touching or syncing a file does not make it true.
+            let undated = (note.is_dated_by_file && note.in_first_reading).then_some(Written::Unknown);
+            [dated].into_iter().chain(respelled.times(note, mention)).chain(undated).collect()
+        };
+        let review = review::review(&git, Some(&tip), notes, mentions, written, cache)?;
+        self.stale.extend(review.stale);
+        self.problems.extend(review.problems);
+        if let Some(cause) = review.shortfall {
             anyhow::bail!(cause);
         }
         self.checked.push(Checked { name, notes: positions.to_vec(), activity: activity? });
@@ -169,7 +156,7 @@ fn common_names(mentions: &[(usize, Mention)]) -> BTreeSet<&str> {
     let mut users: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
     for (note, mention) in mentions {
         if let Reference::Symbol(symbol) = &mention.reference
-            && reference::is_compound(&symbol.name)
+            && is_compound(&symbol.name)
         {
             users.entry(&symbol.name).or_default().insert(*note);
         }

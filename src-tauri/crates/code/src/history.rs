@@ -15,7 +15,7 @@ use super::role::{self, Language, Role};
 pub type Step = usize;
 
 /// One version of one file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct File {
     pub path: Rc<str>,
     pub blob: Rc<str>,
@@ -72,7 +72,7 @@ pub fn step_at(commits: &[Commit], time: Timestamp) -> Option<Step> {
 }
 
 impl Commit {
-    fn new(id: &str, time: Timestamp, subject: &str) -> Self {
+    pub fn new(id: &str, time: Timestamp, subject: &str) -> Self {
         let (id, subject) = (id.to_owned(), subject.to_owned());
         Self { id, time, subject, written: Vec::new(), renamed: FxHashMap::default() }
     }
@@ -135,9 +135,7 @@ impl History {
 
     /// The files and folders, past or present, whose path ends with these whole names.
     pub fn ending_with<'a>(&'a self, end: &'a str) -> impl Iterator<Item = &'a str> {
-        self.with_stem(role::stem(end)).filter(move |path| {
-            path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-        })
+        self.with_stem(role::stem(end)).filter(move |path| role::is_end_of(path, end))
     }
 
     /// Reads git's raw differences, in which a commit's id starts the next step.

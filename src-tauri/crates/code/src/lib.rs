@@ -3,35 +3,48 @@
 mod activity;
 mod blobs;
 mod change;
+mod declared;
 mod facts;
 mod folders;
 pub mod git;
 mod head;
 mod history;
-pub mod inspect;
+mod inspect;
 mod lineage;
 mod literals;
 mod locate;
+mod manifest;
+mod manifests;
+mod missing;
+mod number;
+mod offered;
 mod outline;
 mod paths;
-pub mod reference;
+mod reference;
 mod respelled;
+mod review;
 pub mod role;
 #[cfg(test)]
 mod sample;
 mod signature;
+mod stubs;
 mod symbols;
 #[cfg(test)]
 mod tests;
 mod trail;
 mod tree;
+mod verdict;
+mod versions;
 
 pub use helix_bg_core::finding::detail::ChangeKind;
 
 pub use self::activity::{Activity, Area, RECENT_DAYS};
 pub use self::change::Change;
-pub use self::facts::{Checked, CodeFacts, MANY_NOTES, Stale, look_up};
 pub use self::folders::{is_guarded, usual_repositories};
+pub use self::facts::{Checked, CodeFacts, MANY_NOTES, look_up};
+pub use self::inspect::Written;
 pub use self::lineage::first_commits;
 pub use self::locate::{Chosen, Repository};
+pub use self::reference::{Mention, is_exempt};
 pub use self::respelled::Respelled;
+pub use self::review::{Review, Stale, review_staged};

@@ -1,4 +1,4 @@
-//! What became of a flag, a script or a task.
+//! What became of a flag or a script.
 
 use super::blobs::Needle;
 use super::change::Verdict;
@@ -13,12 +13,6 @@ pub fn check_flag(tree: &Tree, name: &str, step: Step) -> Verdict {
     let may_hold = |file: &File| outline::may_hold_flag(&tree.blobs.text(file), name);
     let is_passed = |file: &File| may_hold(file) && tree.blobs.outline(file).quotes(name);
     check(tree, name, Kind::Flag, step, &may_hold, &is_passed)
-}
-
-/// A task that a runner reads from the build files called `manifest`.
-pub fn check_task(tree: &Tree, name: &str, manifest: &str, step: Step) -> Verdict {
-    let is_read = |file: &File| file.path.to_lowercase().ends_with(manifest);
-    check(tree, name, Kind::Script, step, &is_read, &|_| false)
 }
 
 /// A name with hyphens: a command that the project installs, or one of its packages.

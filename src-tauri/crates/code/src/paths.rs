@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use globset::GlobBuilder;
+use helix_bg_text::lexicon::among;
+use helix_bg_text::words::is_compound;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::change::{self, Change, ChangeKind, Respelling, Verdict};
@@ -15,7 +17,7 @@ use super::role::{self, Role};
 use super::tree::Tree;
 
 /// Files of other tools, and of the projects that a tool is used on: a note rarely means this project's.
-const COMMON_NAMES: &str = "README.md CLAUDE.md AGENTS.md MEMORY.md SKILL.md settings.json config.json .env";
+pub const COMMON_NAMES: &str = "README.md CLAUDE.md AGENTS.md MEMORY.md SKILL.md settings.json settings.local.json mcp.json config.json .env";
 
 pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdict {
     let Some((lead, end)) = split_lead(root, spelled) else { return Verdict::Unknown };
@@ -27,7 +29,7 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
             && (!spelled.ends_with('/') || is_folder())
             && (*path == end
                 || end.contains('/')
-                || !role::listed(COMMON_NAMES, end) && (is_own() || has_distinct_name(path)))
+                || !among(COMMON_NAMES, end) && (is_own() || has_distinct_name(path)))
     };
     let then: Vec<&str> = history.ending_with(end).filter(is_meant).collect();
     if then.is_empty() {
@@ -36,13 +38,15 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
     let is_present = |path: &str| history.exists(path, history.last());
     // A whole path means that file, not another package's `src/types.ts`.
     let is_whole = end.contains('/') && then.contains(&end) && history.file(end, step).is_some();
-    if then.iter().any(|path| is_present(path)) || !is_whole && history.ending_with(end).any(is_present) {
+    let namesakes =
+        || history.ending_with(end).filter(|path| !role::is_archived(path) || role::is_archived(end));
+    if then.iter().any(|path| is_present(path)) || !is_whole && namesakes().any(is_present) {
         return Verdict::Intact;
     }
     let then = if is_whole { vec![end] } else { then };
     let Some(mut change) = fate(tree, spelled, &then, step) else { return Verdict::Intact };
     if let (Some(now), [was]) = (&change.now, &then[..]) {
-        if history.ending_with(end).any(|path| path == now) {
+        if namesakes().any(|path| path == now) {
             return Verdict::Intact;
         }
         let is_folder = history.file(now, history.last()).is_none();
@@ -50,6 +54,7 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
         change.respelling = match now.strip_prefix(&was[..was.len() - end.len()]) {
             // What a note says of a folder is not true of the larger one that swallowed it.
             _ if is_folder && history.exists(now, step) => None,
+            _ if role::is_archived(now) && !role::is_archived(was) => None,
             Some(below) => Some(Respelling::Name(format!("{lead}{below}{slash}"))),
             None => lead.is_empty().then(|| Respelling::FromRoot(format!("{now}{slash}"))),
         };
@@ -71,7 +76,7 @@ pub fn check_stem(tree: &Tree, name: &str, step: Step) -> Verdict {
     let Some(mut change) = fate(tree, name, &then, step) else { return Verdict::Unknown };
     if let Some(now) = change.now.take() {
         let stem = role::stem(&now).to_owned();
-        let is_distinct = super::reference::is_compound(&stem) || stem.contains('-');
+        let is_distinct = is_compound(&stem) || stem.contains('-');
         change.respelling = is_distinct.then(|| Respelling::Name(stem.clone()));
         change.now = Some(if is_distinct { stem } else { now });
     }
@@ -80,12 +85,7 @@ pub fn check_stem(tree: &Tree, name: &str, step: Step) -> Verdict {
 
 pub fn check_glob(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdict {
     let Some((_, end)) = split_lead(root, spelled) else { return Verdict::Unknown };
-    let Ok(glob) = GlobBuilder::new(&format!("**/{end}")).literal_separator(true).build() else {
-        return Verdict::Unknown;
-    };
-    let (glob, history) = (glob.compile_matcher(), &tree.history);
-    let is_match =
-        |path: &str| glob.is_match(path) || path.match_indices('/').any(|(at, _)| glob.is_match(&path[..at]));
+    let (Some(is_match), history) = (matcher(end), &tree.history) else { return Verdict::Unknown };
     let matching: Vec<_> = history.files.iter().filter(|(path, _)| is_match(path)).collect();
     let then = matching.iter().filter(|(_, file)| file.role != Role::Foreign && file.at(step).is_some());
     let then: Vec<&str> = then.map(|(path, _)| &***path).collect();
@@ -109,6 +109,15 @@ pub fn check_glob(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
     fate(tree, spelled, &then, step).map_or(Verdict::Intact, removed)
 }
 
+/// Tells whether a glob, starting in any folder, matches a path or a folder that holds it.
+pub fn matcher(glob: &str) -> Option<impl Fn(&str) -> bool + use<>> {
+    let glob = format!("**/{}", glob.trim_start_matches("./").trim_matches('/'));
+    let glob = GlobBuilder::new(&glob).literal_separator(true).build().ok()?.compile_matcher();
+    Some(move |path: &str| {
+        glob.is_match(path) || path.match_indices('/').any(|(at, _)| glob.is_match(&path[..at]))
+    })
+}
+
 /// Splits a spelling into what leads to the repository, such as `../`, and the rest.
 pub fn split_lead<'a>(root: &Path, spelled: &'a str) -> Option<(&'a str, &'a str)> {
     let mut end = spelled;
@@ -124,9 +133,9 @@ pub fn split_lead<'a>(root: &Path, spelled: &'a str) -> Option<(&'a str, &'a str
     Some((lead, end.trim_end_matches('/'))).filter(|(_, end)| !end.is_empty())
 }
 
-fn has_distinct_name(path: &str) -> bool {
+pub fn has_distinct_name(path: &str) -> bool {
     let stem = role::stem(path);
-    role::role(path) != Role::Foreign && (super::reference::is_compound(stem) || stem.contains('-'))
+    role::role(path) != Role::Foreign && (is_compound(stem) || stem.contains('-'))
 }
 
 /// How `paths`, which are all gone, went. `None` if they may still be there outside git.
@@ -167,7 +176,7 @@ fn fate(tree: &Tree, name: &str, paths: &[&str], step: Step) -> Option<Change> {
 }
 
 /// Whether the path is now ignored, or lies behind a symlink or in a submodule.
-fn is_outside_git(tree: &Tree, path: &str) -> bool {
+pub fn is_outside_git(tree: &Tree, path: &str) -> bool {
     let folders = || path.match_indices('/').map(|(at, _)| &path[..=at]);
     let is_folder = !tree.history.files.contains_key(path);
     let ignores = |folder: &str| {

@@ -1,10 +1,12 @@
 //! What a file is for, judged by its path.
 
+use helix_bg_text::lexicon::among;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// The project's own source and build files.
     Code,
-    /// Tests and examples: they do not keep a name of the product alive.
+    /// Tests, examples, mocks and archives: they do not keep a name of the product alive.
     Test,
     /// Others' code, generated code and fixtures: they define nothing.
     Foreign,
@@ -40,12 +42,12 @@ const MANIFESTS: &str =
     "package.json pyproject.toml Cargo.toml setup.cfg Makefile GNUmakefile justfile Justfile Dockerfile";
 const FOREIGN_FOLDERS: &str = "vendor vendored third_party third-party thirdparty node_modules pods dist \
     site-packages fixtures __fixtures__ testdata __snapshots__ .yarn";
-const TEST_FOLDERS: &str =
-    "test tests __tests__ __mocks__ spec specs e2e example examples benches benchmarks";
+const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e example examples benches benchmarks mock mocks stubs fakes";
+const ARCHIVES: &str = "archive archives archived _archive _archived .archive attic graveyard _old";
 
 pub fn role(path: &str) -> Role {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let within = |list| folders.split('/').any(|folder| listed(list, &folder.to_ascii_lowercase()));
+    let within = |list| folders.split('/').any(|folder| among(list, &folder.to_ascii_lowercase()));
     if within(FOREIGN_FOLDERS) || name.contains(".min.") {
         return Role::Foreign;
     }
@@ -54,18 +56,40 @@ pub fn role(path: &str) -> Role {
     }
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_test = within(TEST_FOLDERS)
-        || folders.split('/').any(|folder| folder.ends_with("Tests"))
+        || within(ARCHIVES)
+        || folders.split('/').any(|folder| folder.ends_with("Tests") || folder.ends_with("Mocks"))
         || ["test", "tests", "conftest"].contains(&stem)
-        || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"]
+        || ["test_", "mock_", "Mock"].iter().any(|start| stem.starts_with(start))
+        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "_mock", ".mock", "Mock", "Mocks"]
             .iter()
             .any(|end| stem.ends_with(end));
     if is_test { Role::Test } else { Role::Code }
 }
 
+/// Whether it is in a folder of tests, examples or templates, and so says nothing of the project itself.
+pub fn is_aside(path: &str) -> bool {
+    is_archived(path)
+        || path.split('/').any(|folder| among(TEST_FOLDERS, folder) || folder.contains("templates"))
+}
+
+pub fn is_archived(path: &str) -> bool {
+    path.split('/').rev().skip(1).any(|folder| among(ARCHIVES, &folder.to_ascii_lowercase()))
+}
+
+pub fn is_settings(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| among("json yaml yml toml xml", end))
+}
+
+/// Whether it is source, settings or a document, and not a log or an image.
+pub fn is_written_by_hand(name: &str) -> bool {
+    language(name).is_some()
+        || is_settings(name)
+        || name.rsplit_once('.').is_some_and(|(_, end)| among("md mdx mdc rst css scss", end))
+}
+
 pub fn language(path: &str) -> Option<Language> {
     let name = file_name(path);
-    if listed(MANIFESTS, name) {
+    if among(MANIFESTS, name) {
         return Some(Language::Manifest);
     }
     Some(match name.rsplit_once('.')?.1 {
@@ -79,26 +103,26 @@ pub fn language(path: &str) -> Option<Language> {
         "c" | "h" => Language::C,
         "java" => Language::Java,
         "sh" | "bash" | "zsh" | "fish" => Language::Shell,
-        other if listed(OTHER_LANGUAGES, other) => Language::Words,
+        other if among(OTHER_LANGUAGES, other) => Language::Words,
         _ => return None,
     })
 }
 
 /// Whether a word is surely the name of a file, and not a member of something.
 pub fn is_file_name(name: &str) -> bool {
-    language(name).is_some() || name.rsplit_once('.').is_some_and(|(_, end)| listed(DOCUMENTS_AND_DATA, end))
+    language(name).is_some() || name.rsplit_once('.').is_some_and(|(_, end)| among(DOCUMENTS_AND_DATA, end))
 }
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Whether a path ends with these whole names.
+pub fn is_end_of(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
 /// The file's name up to its first dot.
 pub fn stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or_default()
-}
-
-/// Whether `word` is in a list that is separated by spaces.
-pub fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
 }

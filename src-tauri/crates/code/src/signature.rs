@@ -38,20 +38,21 @@ pub fn change(
     };
     let (was, is) = old.iter().find_map(|was| Some((was, now.iter().find(|is| is_counterpart(was, is))?)))?;
     let language = role::language(&was.file.path)?;
+    let shown: Vec<&str> = (symbol.arguments.iter())
+        .flat_map(|shown| shown.split([',', ':']))
+        .filter_map(|item| names(item).next())
+        .collect();
     let is_same = |a: &Definition, b: &Definition| match (&a.parameters, &b.parameters) {
-        (Some(a), Some(b)) => are_same(a, b, language, symbol.shows_arguments()),
+        (Some(a), Some(b)) => {
+            let (a, b) = passed(a, b, &shown);
+            are_same(&a, &b, language, symbol.shows_arguments())
+        }
         _ => true,
     };
     if old.iter().any(|was| now.iter().any(|is| is_same(&was.definition, &is.definition))) {
         return None;
     }
     let (before, after) = (was.definition.parameters.as_ref()?, is.definition.parameters.as_ref()?);
-    let shown: Vec<&str> = symbol
-        .arguments
-        .iter()
-        .flat_map(|shown| shown.split([',', ':']))
-        .filter_map(|item| names(item).next())
-        .collect();
     let is_shown =
         |list: &[Parameter]| list.iter().map(|parameter| parameter.name.as_str()).eq(shown.iter().copied());
     if !shown.is_empty() && is_shown(after) && !is_shown(before) {
@@ -79,9 +80,23 @@ pub fn change(
     })
 }
 
+/// The old and the new parameters, without the optional ones that a note's call has no need of.
+fn passed<'a>(
+    old: &'a [Parameter],
+    new: &'a [Parameter],
+    shown: &[&str],
+) -> (Vec<&'a Parameter>, Vec<&'a Parameter>) {
+    let is_shown = |parameter: &Parameter| shown.contains(&parameter.name.as_str());
+    let old: Vec<_> = old.iter().filter(|parameter| !parameter.is_optional || is_shown(parameter)).collect();
+    let is_needed =
+        |parameter: &&Parameter| !parameter.is_optional || old.iter().any(|was| was.name == parameter.name);
+    let new = new.iter().filter(is_needed).collect();
+    (old, new)
+}
+
 /// Another name matters where callers write it, and another type where the compiler checks it. Either
 /// alone matters elsewhere only to a note that spells the arguments out.
-fn are_same(old: &[Parameter], new: &[Parameter], language: Language, is_spelled_out: bool) -> bool {
+fn are_same(old: &[&Parameter], new: &[&Parameter], language: Language, is_spelled_out: bool) -> bool {
     let has_labels = matches!(language, Language::Python | Language::Swift);
     let has_types =
         !matches!(language, Language::Python | Language::JavaScript | Language::TypeScript | Language::Tsx);

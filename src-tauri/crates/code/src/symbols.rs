@@ -1,10 +1,13 @@
 //! What became of a symbol or an environment variable.
 
+use helix_bg_text::lexicon::among;
+use helix_bg_text::words::is_compound;
+
 use super::blobs::Needle;
 use super::change::{Change, ChangeKind, Respelling, Verdict};
 use super::history::{File, Step};
 use super::outline::{self, Definition, Kind, names};
-use super::reference::{Symbol, is_compound};
+use super::reference::Symbol;
 use super::role::{self, Role};
 use super::tree::{Site, Tree};
 use super::{paths, signature, trail};
@@ -23,6 +26,11 @@ const OTHERS_VARIABLES: &str = "XDG LC LD DYLD GIT GITHUB GH CI RUNNER CARGO RUS
 pub fn check_symbol(tree: &Tree, symbol: &Symbol, step: Step) -> Verdict {
     let mut search = Search { tree, symbol, step, needle: Needle::new(&symbol.name), role: Role::Code };
     let mut verdict = search.verdict();
+    if !matches!(verdict, Verdict::Changed(_))
+        && let Some(change) = search.left_its_module()
+    {
+        return change.into();
+    }
     let is_distinct = is_compound(&symbol.name) && (symbol.quoted || symbol.arguments.is_some());
     // What the product never defined may be a name of its tests, or of a file.
     if matches!(verdict, Verdict::Unknown)
@@ -119,7 +127,7 @@ impl Search<'_> {
 
     fn is_named(&self, definition: &Definition) -> bool {
         definition.name == self.symbol.name
-            && !matches!(definition.kind, Kind::Extension | Kind::Script)
+            && !matches!(definition.kind, Kind::Extension | Kind::Script | Kind::Offered)
             && (self.owner().is_none()
                 || definition.owner.is_none()
                 || definition.owner.as_deref() == self.owner())
@@ -138,9 +146,7 @@ impl Search<'_> {
             return !scoped && self.owner().is_none() && is_compound(name) && definition.owner.is_some();
         }
         match definition.kind {
-            Kind::Variable => {
-                !name.split('_').next().is_some_and(|first| role::listed(OTHERS_VARIABLES, first))
-            }
+            Kind::Variable => !name.split('_').next().is_some_and(|first| among(OTHERS_VARIABLES, first)),
             Kind::Value if self.role == Role::Test || arguments.is_some() && !is_compound(name) => {
                 is_qualified
             }
@@ -162,7 +168,10 @@ impl Search<'_> {
     fn without_definition(&self, then: Vec<File>, present: &[File], everywhere: &[File]) -> Option<Change> {
         let (tree, name) = (self.tree, &self.symbol.name);
         let is_used = present.iter().any(|file| tree.blobs.outline(file).uses(name));
-        if self.is_word() && !everywhere.is_empty() && (is_used || self.symbol.places.is_empty()) {
+        if self.is_word()
+            && !everywhere.is_empty()
+            && (is_used || self.symbol.places.is_empty() && tree.is_in_code(name))
+        {
             return None;
         }
         let then = if is_used && self.owner().is_none() { declaring_first(tree, then, name).0 } else { then };
@@ -237,10 +246,6 @@ impl Search<'_> {
     /// Whether code still writes `Type::member`, or holds the name where it could not be parsed.
     fn still_spelled_in(&self, file: &File) -> bool {
         let (outline, spelled) = (self.tree.blobs.outline(file), self.spelled());
-        let is_whole = |line: &str| {
-            let mut ends = line.match_indices(&spelled).map(|(at, _)| &line[at + spelled.len()..]);
-            ends.any(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
-        };
         outline.uses(&self.symbol.name)
             && (outline.uncertain
                 || self
@@ -248,7 +253,7 @@ impl Search<'_> {
                     .blobs
                     .text(file)
                     .lines()
-                    .any(|line| !outline::is_comment(line) && is_whole(line)))
+                    .any(|line| !outline::is_comment(line) && outline::has_word(line, &spelled)))
     }
 
     /// The text that says what a type inherits from, for each of its present declarations.
@@ -284,21 +289,50 @@ impl Search<'_> {
             Some(_) => tree.blobs.outline(file).uses(&self.symbol.name),
             None => !tree.sites(file, |definition| self.is_named(definition)).is_empty(),
         };
-        let has_wildcard = |file: File| {
-            ["::*", "import *", "export *"].iter().any(|all| tree.blobs.text(&file).contains(all))
-        };
         if tree.present_with(&self.needle, self.role).iter().any(|file| is_named(file) && offers(file))
-            || module.is_some() && named.iter().filter_map(|file| tree.present(&file.path)).any(has_wildcard)
+            || module.is_some()
+                && named
+                    .iter()
+                    .filter_map(|file| tree.present(&file.path))
+                    .any(|file| has_wildcard(tree, &file))
         {
             return None;
         }
         let old = self.old_sites(&named).into_iter().next()?;
-        if module.is_some() && old.definition.owner.is_some() {
+        // An ordinary word that another module had all along is that module's own.
+        let is_namesake = || {
+            let earlier = tree.history.file(&now[0].file.path, self.step);
+            !is_compound(&self.symbol.name)
+                && earlier.is_some_and(|file| tree.blobs.count(&file, &self.needle) > 0)
+        };
+        if module.is_some() && (old.definition.owner.is_some() || is_namesake()) {
             return None;
         }
         let end = trail::end_in_file(tree, &old, self.step, &|definition| self.is_named(definition))?;
         let moved = Change::new(&self.spelled(), ChangeKind::Moved, end.hunk(tree));
         Some(Change { now: Some(now[0].file.path.to_string()), minor: module.is_none(), ..moved })
+    }
+
+    /// An ordinary word after a module's name, as in `tax::round`. Other modules have the word, and this one no longer.
+    fn left_its_module(&self) -> Option<Change> {
+        let Self { tree, symbol, step, needle, role } = self;
+        let module =
+            symbol.qualifier.as_deref().filter(|_| self.owner().is_none() && !is_compound(&symbol.name))?;
+        let mut then = tree.changed_with(needle, *step, *role);
+        then.retain(|file| role::stem(&file.path) == module);
+        let [file] = &then[..] else { return None };
+        let now = tree.present(&file.path)?;
+        let spellings = [".", "::"].map(|joint| format!("{module}{joint}{}", symbol.name));
+        let is_spelled = |line: &str| spellings.iter().any(|spelled| outline::has_word(line, spelled));
+        let is_its = |file: &File| is_in_module(file, module) && tree.blobs.outline(file).uses(&symbol.name);
+        if tree.present_with(needle, *role).iter().any(is_its) || has_wildcard(tree, &now) {
+            return None;
+        }
+        let old = self.old_sites(&then).into_iter().find(|site| site.definition.owner.is_none())?;
+        let end = trail::end_in_file(tree, &old, *step, &|definition| self.is_named(definition))?;
+        let name = &spellings[usize::from(symbol.scoped)];
+        (!tree.is_on_a_line(&symbol.name, is_spelled))
+            .then(|| Change::new(name, ChangeKind::Removed, end.hunk(tree)))
     }
 
     fn signature(&self, then: Vec<File>, now: &[Site]) -> Option<Change> {
@@ -312,6 +346,11 @@ impl Search<'_> {
         }
         signature::change(self.tree, self.symbol, &self.spelled(), &self.old_sites(&files), now, self.step)
     }
+}
+
+fn has_wildcard(tree: &Tree, file: &File) -> bool {
+    let text = tree.blobs.text(file);
+    ["::*", "import *", "export *"].iter().any(|all| text.contains(all))
 }
 
 fn is_in_module(file: &File, module: &str) -> bool {

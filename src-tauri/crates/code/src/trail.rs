@@ -156,6 +156,8 @@ fn renamed(tree: &Tree, end: &End) -> Option<Site> {
         old_tokens.iter().filter(|token| token.starts_with(char::is_alphanumeric)).collect();
     let is_in_place = matches!(old.kind, Kind::Function | Kind::Type) && old.bytes.start == new.bytes.start;
     let is_sure = match is_small {
+        // Entries of a table of names all look alike.
+        _ if old.kind == Kind::Offered => *score == 1.0 && is_related && old.bytes.start == new.bytes.start,
         true => *score == 1.0 && (is_related || is_in_place || words.len() >= TELLING_WORDS),
         false => *score >= SURELY_SAME,
     };
@@ -189,7 +191,9 @@ fn callers_switched(tree: &Tree, end: &End, new: &str) -> bool {
 /// The words and signs of a definition, without its own name.
 fn tokens<'a>(text: &'a str, definition: &Definition) -> Vec<&'a str> {
     let is_name = |c: char| {
-        c.is_alphanumeric() || c == '_' || c == '-' && matches!(definition.kind, Kind::Flag | Kind::Script)
+        c.is_alphanumeric()
+            || c == '_'
+            || c == '-' && matches!(definition.kind, Kind::Flag | Kind::Script | Kind::Offered)
     };
     let (mut rest, mut found) =
         (text.get(definition.bytes.clone()).unwrap_or_default().trim_start(), Vec::new());

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::blobs::{Blobs, Needle, Words};
 use super::history::{File, History, Step, Timeline};
-use super::outline::Definition;
+use super::outline::{self, Definition};
 use super::role::Role;
 
 pub struct Tree<'a> {
@@ -55,6 +55,21 @@ impl<'a> Tree<'a> {
             present.entry(role).or_insert_with(|| self.list(self.history.last(), role, |_| true)),
             needle,
         )
+    }
+
+    /// Whether the present code has a word outside its comments.
+    pub fn is_in_code(&self, word: &str) -> bool {
+        self.is_on_a_line(word, |line| outline::has_word(line, word))
+    }
+
+    /// Whether a line of the present code that is no comment is `wanted`. Only files that hold `word` are read.
+    pub fn is_on_a_line(&self, word: &str, wanted: impl Fn(&str) -> bool) -> bool {
+        /// A word in more files than this is taken to be on such a line.
+        const MOST_READ: usize = 40;
+        let files = self.present_with(&Needle::new(word), Role::Code);
+        let has_it =
+            |file| self.blobs.text(file).lines().any(|line| wanted(line) && !outline::is_comment(line));
+        files.len() > MOST_READ || files.iter().any(has_it)
     }
 
     pub fn present(&self, path: &str) -> Option<File> {

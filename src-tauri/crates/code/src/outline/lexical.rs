@@ -5,10 +5,11 @@
 
 use std::sync::LazyLock;
 
+use helix_bg_text::lexicon::among;
 use regex::Regex;
 
 use super::{Definition, Kind, Outline, is_comment, names, settings, word_hash};
-use crate::role::{Language, listed};
+use crate::role::Language;
 
 const NAME: &str = "([A-Za-z_][A-Za-z0-9_]*)";
 /// Words that stand before a use, where a type would stand before a declaration.
@@ -88,7 +89,7 @@ pub fn outline(text: &str, language: Language) -> Outline {
         outline.identifiers.extend(names(code).map(word_hash));
         outline.literals.extend(settings::flags(code).map(|flag| word_hash(flag.as_str())));
         let is_statement =
-            names(code).next().is_some_and(|first| first != "local" && listed(NOT_TYPES, first));
+            names(code).next().is_some_and(|first| first != "local" && among(NOT_TYPES, first));
         let declared = rules.iter().find_map(|(rule, kind)| Some((rule.captures(code)?.get(1)?, *kind)));
         if let Some((name, kind)) = declared.filter(|(_, kind)| !is_statement || *kind == Kind::Variable) {
             let end = if kind == Kind::Function || kind == Kind::Type {

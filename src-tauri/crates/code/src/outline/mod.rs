@@ -9,11 +9,12 @@ mod tests;
 use std::hash::Hasher;
 use std::ops::Range;
 
+use helix_bg_text::lexicon::among;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-pub use self::settings::may_hold_flag;
-use super::role::{Language, listed};
+pub use self::settings::{is_variable, may_hold_flag};
+use super::role::Language;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
@@ -50,6 +51,8 @@ pub enum Kind {
     /// An environment variable that the code reads.
     Variable,
     Script,
+    /// A string by which the program is asked for something, such as the name of a tool or a route.
+    Offered,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +61,8 @@ pub struct Parameter {
     pub name: String,
     /// Its type, without white space.
     pub shape: String,
+    /// A caller may leave it out.
+    pub is_optional: bool,
 }
 
 impl Outline {
@@ -101,6 +106,15 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty())
 }
 
+/// Whether a text holds a word, and not only as a part of a longer name.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name)
+    };
+    text.match_indices(word).any(is_whole)
+}
+
 pub fn word_hash(word: &str) -> u32 {
     let mut hasher = rustc_hash::FxHasher::default();
     hasher.write(word.as_bytes());
@@ -140,6 +154,6 @@ pub fn seems_to_declare(text: &str, name: &str) -> bool {
         let is_assigned = before.trim().is_empty() && rest.starts_with(" = ");
         opens_block
             || is_assigned
-            || before.ends_with(' ') && names(before).last().is_some_and(|word| listed(KEYWORDS, word))
+            || before.ends_with(' ') && names(before).last().is_some_and(|word| among(KEYWORDS, word))
     })
 }

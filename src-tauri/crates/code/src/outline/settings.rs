@@ -1,4 +1,4 @@
-//! Flags and environment variables, which no grammar has a node for.
+//! Flags, environment variables and offered names, which no grammar has a node for.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -26,6 +26,19 @@ static NAMES_FLAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?:[fF]lags?(?:\(\))?\.[A-Z][A-Za-z0-9]*\((?:&[A-Za-z0-9_.]+, *)?|\.long\(|long *= *|[lL]ong(?:Opt)?\(|\.option\()$",
     )
+});
+/// What stands just before the name of a tool, a command or a key of the settings.
+static NAMES_OFFER: LazyLock<Regex> = LazyLock::new(|| {
+    let declared = r#"(?i:name|key|tool|command)["']?(?:: ?&?(?:'static )?[sS]tr(?:ing)?)? ?[:=]"#;
+    let registered = r"(?:[tT]ool|[cC]ommand|add_parser|[pP]rompt|[rR]esource)\(";
+    let setting = r"(?i:config|settings|viper|prefs)\.[gG]et[A-Za-z_]*\(";
+    pattern(&format!("(?:{declared}|{registered}|{setting}|case|==)$"))
+});
+static NAMES_ROUTE: LazyLock<Regex> = LazyLock::new(|| {
+    let verb = "(?i:get|post|put|patch|delete|route|handle|handlefunc)";
+    pattern(&format!(
+        r"(?:(?i:app|router|routes|mux|server|bp|(?-u:\b)r)\.{verb}\(|\.route\(|Mapping\(|Route\(|path:|case|==)$"
+    ))
 });
 static DERIVES_FLAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"#\[(?:arg|clap|structopt)\((?:[^\]]*[ ,\n])?long\s*[,)]|@(?:Flag|Option)[( \n]")
@@ -55,7 +68,26 @@ pub fn read_string(text: &str, bytes: Range<usize>, outline: &mut Outline) {
         }
     } else if !content.contains(' ') && (NAMES_FLAG.is_match(before) || is_getopt_entry(after)) {
         outline.definitions.push(Definition::plain(&format!("--{content}"), Kind::Flag, line));
+    } else if let Some(name) = offered(content, before, after) {
+        outline.definitions.push(Definition::plain(name, Kind::Offered, line));
     }
+}
+
+/// The name in a string that is matched, registered or declared as a name, as opposed to passed on.
+fn offered<'a>(content: &'a str, before: &str, after: &str) -> Option<&'a str> {
+    // A usage line starts with the name of its command.
+    let is_usage = before.ends_with("Use:") || before.ends_with("command(");
+    let name = if is_usage { content.split(' ').next()? } else { content };
+    let is_name = name.len() > 2
+        && name.starts_with(|c: char| c.is_ascii_lowercase() || c == '/')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte));
+    let is_offered = || match name.starts_with('/') {
+        true => NAMES_ROUTE.is_match(before),
+        false => {
+            is_usage || after.starts_with("=>") || after.starts_with("| ") || NAMES_OFFER.is_match(before)
+        }
+    };
+    (is_name && is_offered()).then_some(name)
 }
 
 fn is_getopt_entry(after: &str) -> bool {

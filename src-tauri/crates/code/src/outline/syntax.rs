@@ -247,11 +247,20 @@ impl<'a> Walk<'a> {
                     name.into_iter().collect()
                 }
             };
+            let is_optional = ["optional_", "default_", "variadic_", "spread_", "assignment_"]
+                .iter()
+                .any(|mark| node.kind().contains(mark))
+                || node.child_by_field_name("value").is_some()
+                || source.starts_with("...")
+                || self.language == Language::Python && source.starts_with('*')
+                // Swift's grammar puts a default beside its parameter.
+                || self.text.get(node.end_byte()..).is_some_and(|rest| rest.trim_start().starts_with('='));
             let spelled = if spelled.is_empty() { vec![""] } else { spelled };
             for name in spelled.into_iter().filter(|name| !["self", "cls", "this", "void"].contains(name)) {
                 found.push(Parameter {
                     name: name.trim_start_matches('_').to_owned(),
                     shape: shape.replace(",)", ")").replace(",>", ">"),
+                    is_optional,
                 });
             }
         }

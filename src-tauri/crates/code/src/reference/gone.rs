@@ -5,10 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::role::listed;
-
-/// Starts the line that marks a note as outdated.
-pub const OUTDATED: &str = "Outdated:";
 /// How far from a name a remark about it is looked for.
 const REACH_BYTES: usize = 160;
 
@@ -40,17 +36,6 @@ static AFTER: LazyLock<Regex> = LazyLock::new(|| {
 
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)"))).expect("a valid pattern")
-}
-
-/// Whether the note starts, below any heading, by saying that it no longer holds.
-pub fn is_marked_outdated(text: &str) -> bool {
-    text.lines().filter(|line| !line.trim().is_empty()).take(2).any(|line| {
-        let line = line.trim_start_matches(|c: char| !c.is_alphabetic());
-        let (first, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
-        listed("outdated obsolete superseded", &first.to_lowercase())
-            && (!rest.starts_with(' ')
-                || [" (", " by ", " since ", " as of "].iter().any(|next| rest.starts_with(next)))
-    })
 }
 
 pub fn is_said_gone(text: &str, name: &Range<usize>) -> bool {

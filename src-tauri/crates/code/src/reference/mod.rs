@@ -1,20 +1,34 @@
-//! Finds what a note cites: paths, globs, symbols, flags and scripts.
+//! Finds what a note cites: paths, globs, symbols, flags, tasks, packages and versions.
 //!
 //! It is generous, as a reference counts only if the repository turns out to have defined it.
 
+mod commands;
+mod drawings;
 mod gone;
+mod layout;
+mod packages;
+mod stance;
 #[cfg(test)]
 mod tests;
+mod versions;
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use helix_bg_core::note::Note;
+use helix_bg_core::source::files;
+use helix_bg_text::lexicon::among;
+use helix_bg_text::marks::marks;
+use helix_bg_text::words::is_compound;
 use regex::Regex;
 use serde::Serialize;
 
-pub use self::gone::OUTDATED;
-use super::role::{self, listed};
+use self::commands::OTHERS_COMMANDS;
+use self::layout::{Layout, Setting};
+pub use self::stance::is_exempt;
+pub use self::versions::Version;
+use super::role;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Reference {
@@ -27,8 +41,22 @@ pub enum Reference {
     Flag(String),
     /// An installed command or a package.
     Script(String),
-    /// As in `make lint`, with the lower-case name of the file that its runner reads.
+    /// As in `make lint`, with its runner.
     Task(String, &'static str),
+    /// One of a rule's `paths:`, and all of them.
+    Scope {
+        glob: String,
+        all: Vec<String>,
+    },
+    /// What stands alone in a code span: a tool, route, key or package.
+    Word(String),
+    Subcommand {
+        program: String,
+        name: String,
+    },
+    /// A name in prose, which may be a dependency.
+    Package(String),
+    Version(Version),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -60,11 +88,24 @@ pub struct Mention {
     pub is_link: bool,
     /// It is one of the `paths:` of the front matter, so `range` is empty.
     pub in_scope: bool,
+    pub(crate) claim: Option<Claim>,
 }
 
-/// Commands whose flags are their own, whatever the project's flags are called.
-const OTHERS_COMMANDS: &str = "git gh cargo rustup npm npx pnpm yarn bun pip pipx uv poetry pytest docker kubectl \
-    brew curl wget go swift xcodebuild make cmake mvn gradle tsc eslint prettier ruff mypy grep rg ls rm rsync tar";
+/// An instruction file of the repository says that the thing is there now, so it matters not when that was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Claim {
+    /// The file's folder, from the top of the repository.
+    pub folder: String,
+    /// The folders that the path is drawn in.
+    pub parent: String,
+    /// The file is a skill or a command, which may have been written for any repository.
+    pub is_portable: bool,
+    /// It is said so plainly that it counts even if the repository never had the thing.
+    pub is_plain: bool,
+}
+
+/// Starts a link in a Cursor rule, which leads from the top of the repository.
+const CURSOR_LINK: &str = "mdc:";
 /// The longest path that common systems allow. A longer run of characters is data.
 const LONGEST_TOKEN: usize = 1024;
 const LONGEST_ARGUMENTS: usize = 200;
@@ -73,23 +114,83 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let list = r"\{[0-9A-Za-z_./*\-]*(?:, ?[0-9A-Za-z_./*\-]*)+\}";
     Regex::new(&format!(r"(?:[0-9A-Za-z_À-ž./:*~$@#+\-]|{list})+")).expect("a valid pattern")
 });
-static TASK: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = "npm run|pnpm run|pnpm|yarn run|yarn|bun run|make|just|poe";
-    Regex::new(&format!(r"(?-u:\b)({runners}) ([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)")).expect("a valid pattern")
-});
 
-/// What a note cites as if it still existed, in order.
-pub fn mentions(text: &str, cites: &[String]) -> Vec<Mention> {
-    if gone::is_marked_outdated(text) {
+/// What a text and its `[source:]` lines cite as if it still existed, in order.
+pub(crate) fn mentions(text: &str, cites: &[String]) -> Vec<Mention> {
+    cited(&Layout::of(text), cites, Vec::new())
+}
+
+/// `file` is from the top of the repository, if the note is in one of its instruction files.
+pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
+    if note.headings.last().is_some_and(|heading| stance::is_record(heading)) {
         return Vec::new();
     }
-    let mut found = in_text(text);
+    let layout = Layout::of(&note.text);
+    let names = if file.is_some() { packages::names(&layout) } else { Vec::new() };
+    let others = [packages::words(&layout), names, versions::mentions(&layout)].concat();
+    let mut found = cited(&layout, &note.cites, others);
+    let Some(file) = file else { return found };
+    let parents = drawings::parents(&layout);
+    // A dead link is a fault of the file, whatever the repository has.
+    for mention in found.iter_mut().filter(|mention| mention.cite.is_none() && !mention.is_link) {
+        let (range, at) = (&mention.range, mention.range.start);
+        let parent = parents.get(&at).filter(|parent| !parent.is_empty());
+        let is_meant = || match &mention.reference {
+            // The rest of it is left to the reader, as in `tests/<package>/`.
+            Reference::Path(_) if note.text[range.end..].starts_with(['<', '{', '[']) => false,
+            Reference::Path(path) => match layout.setting(at) {
+                Setting::Prose => role::is_file_name(role::file_name(path)),
+                _ => parent.is_some() || layout.fills_a_span(range) || commands::runs_path(&layout, at),
+            },
+            Reference::Task(name, _) => commands::needs_task(&layout, name, at),
+            Reference::Version(version) => version.is_surely_one(&note.text[range.end..]),
+            _ => false,
+        };
+        let is_link = note.text[..at].ends_with(CURSOR_LINK);
+        mention.claim = (is_link || stance::is_present(&layout, at)).then(|| Claim {
+            parent: parent.cloned().unwrap_or_default(),
+            is_plain: is_link || is_meant() && stance::is_plain(&layout, at, &note.headings),
+            ..Claim::by(file)
+        });
+    }
+    found
+}
+
+/// The `paths:` of a rule. One that starts with `!` only takes files away.
+pub(crate) fn in_scope(globs: &[String], file: &Path) -> Vec<Mention> {
+    let all: Vec<String> = globs.iter().filter(|glob| !glob.starts_with('!')).cloned().collect();
+    let mention = |glob: &String| Mention {
+        in_scope: true,
+        claim: Some(Claim { is_plain: true, ..Claim::by(file) }),
+        ..Mention::new(Reference::Scope { glob: glob.clone(), all: all.clone() }, 0..0)
+    };
+    all.iter().map(mention).collect()
+}
+
+fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention> {
+    let text = layout.text;
+    let mut found = [in_text(layout), commands::mentions(layout), others].concat();
+    found.sort_by_key(|mention| mention.range.start);
+    found.dedup();
+    // A mark names what is stale below it, which is no more true for that.
+    let below_marks = marks(text).last().map_or(0, |mark| mark.line.end);
+    found.retain(|mention| mention.range.start >= below_marks);
     let said_gone: rustc_hash::FxHashSet<String> = (found.iter())
         .filter(|mention| gone::is_said_gone(text, &mention.range))
         .map(|mention| role::file_name(mention.reference.name()).to_owned())
         .collect();
+    found.retain(|Mention { reference, range, .. }| {
+        let is_text = match reference {
+            Reference::Symbol(_) => stance::is_in_a_string(layout, range),
+            Reference::Path(path) => {
+                role::language(path).is_none() && stance::is_a_programs_string(layout, range.start)
+            }
+            _ => false,
+        };
+        !(is_text || stance::is_example(layout, range.start) || stance::is_left_alone(text, range.start))
+    });
     for (i, cite) in cites.iter().enumerate() {
-        let paths = in_text(cite).into_iter().filter(|mention| mention.reference.is_path());
+        let paths = in_text(&Layout::of(cite)).into_iter().filter(|mention| mention.reference.is_path());
         found.extend(paths.map(|mention| Mention { cite: Some(i), ..mention }));
     }
     found.retain(|mention| !said_gone.contains(role::file_name(mention.reference.name())));
@@ -97,11 +198,41 @@ pub fn mentions(text: &str, cites: &[String]) -> Vec<Mention> {
     found
 }
 
+impl Mention {
+    fn new(reference: Reference, range: Range<usize>) -> Self {
+        let around = Default::default();
+        Self {
+            reference,
+            cite: None,
+            range,
+            around,
+            qualifier: None,
+            is_link: false,
+            in_scope: false,
+            claim: None,
+        }
+    }
+}
+
+impl Claim {
+    fn by(file: &Path) -> Self {
+        let folder = file.parent().unwrap_or(file).to_string_lossy().into_owned();
+        let is_portable = files::is_procedure(file) || file.iter().any(|part| part == "skills");
+        Self { folder, is_portable, ..Self::default() }
+    }
+}
+
 impl Reference {
     pub fn name(&self) -> &str {
         match self {
             Self::Path(name) | Self::Glob(name) => name.trim_end_matches('/'),
-            Self::Flag(name) | Self::Script(name) | Self::Task(name, _) => name,
+            Self::Flag(name)
+            | Self::Script(name)
+            | Self::Task(name, _)
+            | Self::Word(name)
+            | Self::Package(name) => name,
+            Self::Scope { glob: name, .. } | Self::Subcommand { name, .. } => name,
+            Self::Version(version) => version.subjects.last().map_or("", String::as_str),
             Self::Symbol(symbol) => &symbol.name,
         }
     }
@@ -126,41 +257,11 @@ impl Symbol {
     }
 }
 
-/// Whether a name is made of several words, as `load_cfg` and `loadCfg` are. No ordinary word is.
-pub fn is_compound(name: &str) -> bool {
-    let hump = |three: &[u8]| {
-        three[0].is_ascii_uppercase() && three[1].is_ascii_uppercase() && three[2].is_ascii_lowercase()
-    };
-    let bytes = name.as_bytes();
-    name.trim_matches('_').contains('_')
-        || bytes
-            .windows(2)
-            .any(|two| !two[0].is_ascii_uppercase() && two[0] != b'_' && two[1].is_ascii_uppercase())
-        || bytes[..bytes.len().saturating_sub(1)].windows(3).any(hump)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Setting {
-    Prose,
-    Span,
-    Block,
-}
-
-fn in_text(text: &str) -> Vec<Mention> {
-    let code: Vec<(Range<usize>, Setting)> = (Parser::new(text).into_offset_iter())
-        .filter_map(|(event, range)| match event {
-            Event::Code(_) => Some((range, Setting::Span)),
-            Event::Start(Tag::CodeBlock(_)) => Some((range, Setting::Block)),
-            _ => None,
-        })
-        .collect();
-    let setting = |at: usize| {
-        let next = code.get(code.partition_point(|(range, _)| range.end <= at));
-        next.filter(|(range, _)| range.start <= at).map_or(Setting::Prose, |(_, setting)| *setting)
-    };
+fn in_text(layout: &Layout) -> Vec<Mention> {
+    let text = layout.text;
     let mut found = Vec::new();
     for token in TOKEN.find_iter(text).filter(|token| token.len() <= LONGEST_TOKEN) {
-        let setting = setting(token.start());
+        let setting = layout.setting(token.start());
         let range = trimmed(text, token.range(), setting);
         let word = &text[range.clone()];
         if word.contains("://") || word.starts_with('~') {
@@ -180,19 +281,6 @@ fn in_text(text: &str) -> Vec<Mention> {
             None => found.extend(classify(text, range, setting)),
         }
     }
-    for (runner, task) in TASK.captures_iter(text).filter_map(|found| found.get(1).zip(found.get(2))) {
-        let manifest = match runner.as_str() {
-            "make" => "makefile",
-            "just" => "justfile",
-            "poe" => "pyproject.toml",
-            _ => "package.json",
-        };
-        if setting(task.start()) != Setting::Prose {
-            found.push(mention(Reference::Task(task.as_str().to_owned(), manifest), task.range()));
-        }
-    }
-    found.sort_by_key(|mention| mention.range.start);
-    found.dedup();
     found
 }
 
@@ -206,7 +294,7 @@ fn trimmed(text: &str, range: Range<usize>, setting: Setting) -> Range<usize> {
         word = word.trim_end_matches(['*', '.', ':']);
         word = word.strip_prefix('*').filter(|_| text[range].ends_with('*')).unwrap_or(word);
     }
-    let word = word.trim_start_matches(['@', '$', '#', ':']);
+    let word = word.strip_prefix(CURSOR_LINK).unwrap_or(word).trim_start_matches(['@', '$', '#', ':']);
     let start = word.as_ptr() as usize - text.as_ptr() as usize;
     start..start + word.len()
 }
@@ -216,18 +304,6 @@ fn in_list(mention: Mention, spelled: &str, at: usize, item: Range<usize>) -> Op
     let before = spelled.get(mention.range.start..at)?.to_owned();
     let after = spelled.get(at + item.len()..mention.range.end)?.to_owned();
     Some(Mention { range: item, around: (before, after), qualifier: None, ..mention })
-}
-
-fn mention(reference: Reference, range: Range<usize>) -> Mention {
-    Mention {
-        reference,
-        cite: None,
-        range,
-        around: Default::default(),
-        qualifier: None,
-        is_link: false,
-        in_scope: false,
-    }
 }
 
 fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
@@ -241,10 +317,10 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
     };
     if let Some(name) = word.strip_prefix("--") {
         let is_ours = is_kebab(name) && !follows_others_command(text, range.start);
-        return is_ours.then(|| mention(Reference::Flag(word.to_owned()), range)).into_iter().collect();
+        return is_ours.then(|| Mention::new(Reference::Flag(word.to_owned()), range)).into_iter().collect();
     }
     if word.contains('-') && is_kebab(word) {
-        let script = mention(Reference::Script(word.to_owned()), range);
+        let script = Mention::new(Reference::Script(word.to_owned()), range);
         return (setting != Setting::Prose).then_some(script).into_iter().collect();
     }
 
@@ -256,7 +332,10 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
         let letters =
             path.rsplit_once('.').map_or(path, |(stem, _)| stem).matches(char::is_alphabetic).count();
         let is_glob = letters >= 3 && path.contains(['/', '.']);
-        return is_glob.then(|| mention(Reference::Glob(path.to_owned()), path_range)).into_iter().collect();
+        return is_glob
+            .then(|| Mention::new(Reference::Glob(path.to_owned()), path_range))
+            .into_iter()
+            .collect();
     }
     let mut found = Vec::new();
     // In prose, one slash between two words means "or".
@@ -268,7 +347,7 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
     };
     if (is_file || is_path) && path.contains(char::is_alphabetic) {
         let is_link = text[..range.start].ends_with("](");
-        found.push(Mention { is_link, ..mention(Reference::Path(path.to_owned()), path_range) });
+        found.push(Mention { is_link, ..Mention::new(Reference::Path(path.to_owned()), path_range) });
     }
     if is_file && role::language(path).is_some() {
         let member = rest.trim_start_matches([':', '#']);
@@ -307,8 +386,7 @@ fn symbols(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
     let mut found = Vec::new();
     for (i, &name) in names.iter().enumerate() {
         let is_last = i + 1 == names.len();
-        let qualifier =
-            names[..i].last().filter(|&&before| !listed("self Self this crate super cls", before));
+        let qualifier = names[..i].last().filter(|&&before| !among("self Self this crate super cls", before));
         let scoped = qualifier.is_some_and(|before| text[place(before).end..].starts_with("::"));
         // One word of a command, such as `pip install`, is no symbol.
         let is_set_apart = is_call
@@ -333,7 +411,7 @@ fn symbols(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
                 places: Vec::new(),
             };
             let qualifier = qualifier.map(|before| place(before));
-            found.push(Mention { qualifier, ..mention(Reference::Symbol(symbol), place(name)) });
+            found.push(Mention { qualifier, ..Mention::new(Reference::Symbol(symbol), place(name)) });
         }
     }
     found
@@ -356,7 +434,7 @@ fn follows_others_command(text: &str, at: usize) -> bool {
     let before = &text[text.ceil_char_boundary(at.saturating_sub(LONGEST_ARGUMENTS))..at];
     let command = before.rsplit(['`', '\n', '|', '&', ';']).next().unwrap_or_default();
     let mut words = command.split_whitespace().rev().take_while(|&word| word != "--" && word != "run");
-    words.any(|word| listed(OTHERS_COMMANDS, word))
+    words.any(|word| among(OTHERS_COMMANDS, word))
 }
 
 /// Tells each symbol the source file on its line, or else those of the note's `[source:]` lines.

@@ -11,7 +11,7 @@ fn check(text: &str, expected: &str) {
         Reference::Flag(flag) => format!("flag {flag}"),
         Reference::Script(script) | Reference::Task(script, _) => format!("script {script}"),
         Reference::Symbol(Symbol { qualifier: Some(owner), name, .. }) => format!("{name} of {owner}"),
-        Reference::Symbol(symbol) => symbol.name.clone(),
+        other => other.name().to_owned(),
     };
     assert_eq!(mentions(text, &[]).iter().map(describe).collect::<Vec<_>>().join(", "), expected, "{text}");
 }
@@ -65,7 +65,6 @@ fn a_note_that_says_a_thing_is_gone_does_not_cite_it() {
         "The `Tax::add_vat` method has been deleted.",
         "src/tax.rs (removed) held the rates; see src/tax.rs in the history.",
         "add_vat rounded down. It was removed in May.",
-        "Outdated: see below.\nCall add_vat first.",
     ] {
         assert!(
             mentions(text, &[])

@@ -1,3 +1,5 @@
+mod instructions;
+
 use helix_bg_core::cache::Cache;
 use helix_bg_core::checkout::head_stamp;
 use helix_bg_core::problem::ProblemKind;
@@ -159,6 +161,96 @@ fn flags_variables_and_scripts() {
         ("`--no-tip`, `--no-pager`, `rsync --dry-run`, GITHUB_TOKEN, $TILL_HOME, `npm run test`", ""),
     ];
     check(&sample, &cases);
+}
+
+#[test]
+fn a_new_optional_parameter_breaks_no_call() {
+    let languages = [
+        ("a.py", "def payCash(PARAMS): pass\n", "sum", "sum, tip: int = 0, *more, **rest"),
+        ("a.ts", "function payCash(PARAMS) {}\n", "sum: number", "sum: number, tip = 0, a?: A, ...more: A[]"),
+        ("a.js", "function payCash(PARAMS) {}\n", "sum", "sum, tip = 0, ...more"),
+        ("a.swift", "func payCash(PARAMS) {}\n", "sum: Int", "sum: Int, tip: Int = 0"),
+        ("a.go", "package a\nfunc payCash(PARAMS) {}\n", "sum int", "sum int, more ...int"),
+    ];
+    for (path, form, old, new) in languages {
+        let [old, new] = [old, new].map(|parameters| form.replace("PARAMS", parameters));
+        println!("{path}");
+        check(&Sample::changing(&[(path, &old)], &[(path, &new)]), &[("`payCash(sum)`", "")]);
+    }
+    let sample = Sample::changing(
+        &[("a.py", "def pay_cash(sum, tip=0): pass")],
+        &[("a.py", "def pay_cash(sum): pass")],
+    );
+    check(&sample, &[("`pay_cash(sum)`", ""), ("`pay_cash(sum, tip=1)`", "pay_cash now takes (sum)")]);
+}
+
+#[test]
+fn names_that_a_program_offers_as_strings() {
+    let before = "app.get('/api/refunds', list)\napp.get('/api/sales', list)\nserver.tool('void_sale', a)\n\
+        server.tool('open_till', b)\ncli.command('purge <days>')\nfetch('their_key')\nclass CountCashTool {}\n";
+    let after = "api.get('/sales', list)\nclass OpenTillTool {}\n";
+    let package = ("package.json", "{\n\"name\": \"till\"\n}");
+    let cases = [
+        ("`GET /api/refunds`", "/api/refunds was removed"),
+        ("`void_sale(id)`", "void_sale was removed"),
+        ("`count_cash`", "count_cash was removed"),
+        ("`till purge 3`", "purge was removed"),
+        ("`/api/sales`, `open_till`, `their_key` and `apt purge vim`", ""),
+    ];
+    check(&Sample::changing(&[("cli.js", before), package], &[("cli.js", after)]), &cases);
+}
+
+#[test]
+fn an_ordinary_word_is_gone_from_its_module_or_from_all_the_code() {
+    let before = [("tax.py", "def round(a): pass\ndef settle(): pass\n"), ("tip.py", "def round(a): pass\n")];
+    let after = [("tax.py", "# Sums settle at night.\nRATE = 1\n")];
+    let cases = [
+        ("`tax.round()`", "tax.round was removed"),
+        ("`settle`", "settle was removed"),
+        ("`round` and `tip.round()`", ""),
+    ];
+    check(&Sample::changing(&before, &after), &cases);
+}
+
+#[test]
+fn mocks_archives_and_stubs_keep_nothing_alive() {
+    let rates: String = (0..30).map(|i| format!("RATE_{i} = {i}\n")).collect();
+    let before =
+        [("tools/ship.sh", "echo"), ("src/pay.py", "def pay_cash(): pass\n"), ("src/tax.py", &rates)];
+    let after = [
+        ("tools/ship.sh", ""),
+        ("archive/tools/ship.sh", "echo"),
+        ("src/pay.py", "x = 1\n"),
+        ("src/mocks/pay.py", "def pay_cash(): pass\n"),
+        ("src/tax.py", "from money.rates import *\n"),
+        ("src/money/rates.py", &rates),
+    ];
+    let cases = [
+        ("`tools/ship.sh`", "tools/ship.sh moved to archive/tools/ship.sh"),
+        ("`pay_cash`", "pay_cash was removed"),
+        ("`src/tax.py`", "src/tax.py moved to src/money/rates.py"),
+        ("`src/pay.py`", ""),
+    ];
+    check(&Sample::changing(&before, &after), &cases);
+}
+
+#[test]
+fn examples_strings_records_and_exempt_lines_cite_nothing() {
+    let sample = Sample::changing(&[("a.rs", "struct ShopApp; struct Filter;")], &[("a.rs", "// none")]);
+    let cases = [
+        ("Types are nouns (e.g., `Till`, `ShopApp`).", ""),
+        ("Use PascalCase for types: `ShopApp`.", ""),
+        ("Keys are short: `\"Filter Title\"`.", ""),
+        ("- [x] Add `ShopApp`", ""),
+        ("`ShopApp` starts it. <!-- helix-bg: ignore -->", ""),
+        ("Outdated: see below.⏎`ShopApp` starts it.", ""),
+        ("Parts (e.g. views) start in `ShopApp`.", "ShopApp was removed"),
+        ("See, for example, `ShopApp`.", "ShopApp was removed"),
+    ];
+    check(&sample, &cases);
+    let mut world = World::new("till/a  2026-02-01  `ShopApp` starts it.");
+    world.notes[0].role = helix_bg_core::purpose::Role::Record;
+    assert_eq!(changes(&sample.checked(world)), [""; 0]);
 }
 
 #[test]
@@ -371,9 +463,7 @@ fn a_hostile_configuration_runs_nothing() {
     assert!(git::line_times(&sample.root.join("AGENTS.md"), "").is_some());
     let (agents, git) = (sample.root.join("AGENTS.md"), git::Git::open(&sample.root).unwrap());
     assert!(git::line_commits(&agents, "").is_some());
-    let reference = reference::mentions("`add_vat`", &[]).remove(0).reference;
-    let asked = [inspect::Question { reference, written: inspect::Written::Unknown }];
-    inspect::answer_staged(&git, &asked, &Cache::in_memory()).unwrap();
+    review_staged(&git, &World::new("till/a  2026-02-01  `add_vat`").notes, |_, _| Written::Unknown).unwrap();
     // A promisor remote is asked for what is missing.
     std::fs::remove_file(sample.root.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
     assert_eq!(sample.notes(&["`add_vat`"]).code.problems.len(), 1);

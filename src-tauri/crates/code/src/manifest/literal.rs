@@ -1,0 +1,102 @@
+//! The literal settings of manifests that are programs, or have one setting to a line.
+
+use std::sync::OnceLock;
+
+use helix_bg_text::lexicon::among;
+use regex::Regex;
+
+use super::Manifest;
+use super::PinKind::{self, Dependency, Exact, Least};
+use crate::{outline, role};
+
+const SWIFT: &str = "Package.swift Project.swift Dependencies.swift";
+const GRADLE: &str = "build.gradle build.gradle.kts";
+
+/// The names of the files, what is pinned unless the pattern has a `name`, and the pattern.
+const SETTINGS: &[(&str, &str, PinKind, &str)] = &[
+    (".nvmrc .node-version", "node", Exact, r"\A\s*(?<version>\S+)"),
+    (".python-version", "python", Exact, r"^(?<version>\S+)"),
+    (".ruby-version", "ruby", Exact, r"\A\s*(?<version>\S+)"),
+    (".java-version", "java", Exact, r"\A\s*(?<version>\S+)"),
+    (".go-version", "go", Exact, r"\A\s*(?<version>\S+)"),
+    (".swift-version", "swift", Exact, r"\A\s*(?<version>\S+)"),
+    (".xcode-version", "xcode", Exact, r"\A\s*(?<version>\S+)"),
+    (".tuist-version", "tuist", Exact, r"\A\s*(?<version>\S+)"),
+    ("rust-toolchain", "rust", Exact, r"\A\s*(?<version>\S+)"),
+    (".tool-versions .sdkmanrc", "", Exact, r"^(?<name>[A-Za-z0-9_\-]+)[ \t=]+(?<version>\S+)"),
+    ("Dockerfile", "", Exact, r"^FROM (?:--\S+ )?(?<name>[a-z]+):(?<version>[0-9.]+)"),
+    ("go.mod", "go", Least, r"^go (?<version>\S+)"),
+    ("go.mod", "go", Exact, r"^toolchain go(?<version>\S+)"),
+    ("go.mod", "", Dependency, r"^(?:require)?[ \t]+(?<name>\S+) (?<version>v\S+)[ \t]*$"),
+    (
+        "requirements.txt requirements-dev.txt dev-requirements.txt",
+        "",
+        Dependency,
+        r"^(?<name>[A-Za-z0-9][A-Za-z0-9_.\-]*)(?:\[[^\]\n]*\])?(?<version>[^;#\n]*)",
+    ),
+    ("yarn.lock", "", Exact, r#"^"?(?<name>@?[^@"\n]+)@.*\n +version:? "?(?<version>[0-9.]+)"#),
+    ("Gemfile", "ruby", Least, r#"^ruby +["'](?<version>[^"'\n]+)"#),
+    ("Gemfile", "", Dependency, r#"^ *gem +["'](?<name>[^"'\n]+)["'](?:, *["'](?<version>[^"'\n]+))?"#),
+    ("Gemfile.lock", "", Exact, r"^    (?<name>[^ \n]+) \((?<version>[0-9.]+)"),
+    ("Package.swift", "swift", Least, r"\A// *swift-tools-version: *(?<version>[0-9.]+)"),
+    (SWIFT, "swift", Exact, r"swiftLanguage[A-Za-z]+[(: \[]+\.v(?<version>[0-9_]+)"),
+    (
+        SWIFT,
+        "",
+        Least,
+        r#"\.(?<name>iOS|macOS|tvOS|watchOS|visionOS)\((?:\.v|"|targetVersion: ")(?<version>[0-9._]+)"#,
+    ),
+    (
+        SWIFT,
+        "",
+        Dependency,
+        r#"url: *"[^"\n]*/(?<name>[^"/\n]+?)(?:\.git)?"(?:,[^"]{0,60}"(?<version>[0-9][^"\n]*)")?"#,
+    ),
+    ("project.pbxproj", "ios", Least, r"IPHONEOS_DEPLOYMENT_TARGET = (?<version>[0-9.]+)"),
+    ("project.pbxproj", "macos", Least, r"MACOSX_DEPLOYMENT_TARGET = (?<version>[0-9.]+)"),
+    ("project.pbxproj Project.swift", "swift", Exact, r#"SWIFT_VERSION[ ="':]+(?<version>[0-9.]+)"#),
+    (
+        GRADLE,
+        "java",
+        Least,
+        r"(?:JavaVersion\.VERSION_|JavaLanguageVersion\.of\(|jvmToolchain\()(?<version>[0-9_]+)",
+    ),
+    (GRADLE, "", Least, r"(?<name>minSdk|targetSdk|compileSdk)(?:Version)?[ =(]+(?<version>[0-9]+)"),
+    (
+        GRADLE,
+        "kotlin",
+        Least,
+        r#"(?:kotlin\("[a-z]+"\)|jetbrains\.kotlin\.[a-z]+["']\)?) version ["'](?<version>[0-9.]+)"#,
+    ),
+    (GRADLE, "", Dependency, r#"id[ (]["'](?<name>[^"'\n]+)["']\)? version ["'](?<version>[0-9.]+)"#),
+    (
+        GRADLE,
+        "",
+        Dependency,
+        r#"["'][a-z]+\.[a-z0-9.\-]+:(?<name>[A-Za-z0-9_.\-]+)(?::(?<version>[^"'\n]+))?["']"#,
+    ),
+    ("gradle.properties", "", Least, r"^(?<name>[A-Za-z_]+?)[._]?[vV]ersion *= *(?<version>[0-9.]+)"),
+    ("gradle-wrapper.properties", "gradle", Exact, r"/gradle-(?<version>[0-9.]+)-"),
+];
+
+pub fn reads(path: &str) -> bool {
+    SETTINGS.iter().any(|(files, ..)| among(files, role::file_name(path)))
+}
+
+pub fn read(path: &str, text: &str, manifest: &mut Manifest) {
+    static PATTERNS: [OnceLock<Regex>; SETTINGS.len()] = [const { OnceLock::new() }; SETTINGS.len()];
+    for (&(files, name, kind, source), pattern) in SETTINGS.iter().zip(&PATTERNS) {
+        if !among(files, role::file_name(path)) {
+            continue;
+        }
+        let pattern = pattern.get_or_init(|| Regex::new(&format!("(?mR){source}")).expect("a valid pattern"));
+        for found in pattern.captures_iter(text) {
+            let start = found.get_match().start();
+            if !outline::is_comment(&text[outline::line_around(text, start).start..start]) {
+                let group = |group| found.name(group).map(|part| part.as_str());
+                let version = group("version").unwrap_or_default().replace('_', ".");
+                manifest.pin(group("name").unwrap_or(name), &version, kind);
+            }
+        }
+    }
+}

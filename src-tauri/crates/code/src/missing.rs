@@ -1,0 +1,127 @@
+//! Paths that an instruction file gives as this repository's, and that it does not have.
+//!
+//! With no history to prove that the repository was meant, the path must lead into one of its folders, and
+//! must not be one that a build, the program or the user makes.
+
+use std::path::Path;
+
+use helix_bg_text::lexicon::among;
+
+use super::change::{self, Change, ChangeKind, Respelling};
+use super::history::{History, Step};
+use super::paths;
+use super::reference::Claim;
+use super::role::{self, Role};
+use super::tree::Tree;
+
+/// Words that stand in for a name.
+const PLACEHOLDERS: &str =
+    "foo bar baz qux xxx xx xyz x nn nnn yyyy name example sample my your some path new";
+/// What builds and programs write to, even where no `.gitignore` says so.
+const MADE_FOLDERS: &str =
+    "dist build out output target generated gen tmp temp cache logs data coverage .git";
+
+pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) -> Option<Change> {
+    let (lead, end) = paths::split_lead(root, spelled)?;
+    let (history, name) = (&tree.history, role::file_name(end));
+    let is_file = role::is_written_by_hand(name);
+    // `tools/list` may be a method, and `docs/update` a branch.
+    let is_folder =
+        !name.contains('.') && (spelled.ends_with('/') || lead == "./" || end.matches('/').count() > 1);
+    if !(is_file || is_folder)
+        || lead.contains("..")
+        || is_stand_in(end)
+        || among(paths::COMMON_NAMES, name)
+        || is_present(history, end, claim)
+    {
+        return None;
+    }
+    let whole = anchored(history, end, claim, lead == "./")?;
+    if paths::is_outside_git(tree, &whole) || whole.split('/').any(|part| among(MADE_FOLDERS, part)) {
+        return None;
+    }
+    let mut namesakes = history.ending_with(name).filter(|path| history.exists(path, history.last()));
+    let (namesake, more) = (namesakes.next(), namesakes.next());
+    if namesake.is_none() && is_made_by_code(tree, name, is_file) {
+        return None;
+    }
+    let now = namesake.filter(|path| more.is_none() && is_file && paths::has_distinct_name(path));
+    let is_from_root = claim.parent.is_empty() && whole == end;
+    Some(Change {
+        now: now.map(str::to_owned),
+        respelling: now.filter(|_| is_from_root).map(|now| Respelling::FromRoot(format!("{lead}{now}"))),
+        ..Change::new(spelled, ChangeKind::Missing, change::unblamed(&whole, "", history.commits[step].time))
+    })
+}
+
+/// One of a rule's `paths:`, where none of them matches a file: the rule is never loaded.
+pub fn scope(tree: &Tree, glob: &str, all: &[String], step: Step) -> Option<Change> {
+    let history = &tree.history;
+    for glob in all {
+        let matcher = paths::matcher(glob)?;
+        let mut present = history.files.iter().filter(|(_, file)| file.at(history.last()).is_some());
+        if present.any(|(path, _)| matcher(path)) || paths::is_outside_git(tree, &glob.replace('*', "x")) {
+            return None;
+        }
+    }
+    Some(Change::new(glob, ChangeKind::Missing, change::unblamed(glob, "", history.commits[step].time)))
+}
+
+fn is_stand_in(path: &str) -> bool {
+    let words = path.split(|c: char| !c.is_alphanumeric()).flat_map(helix_bg_text::words::parts);
+    path.contains("..")
+        || path.contains(['$', '@', '~', '+'])
+        || path.ends_with(['-', '_'])
+        || role::stem(path).rsplit(['-', '_']).next().is_some_and(|last| last.parse::<u32>().is_ok())
+        || words.into_iter().any(|word| among(PLACEHOLDERS, &word.to_lowercase()))
+}
+
+/// Also as an import spells it: with no extension, or with that of the compiled file.
+fn is_present(history: &History, end: &str, claim: &Claim) -> bool {
+    let module = end.strip_suffix(".js").or((!role::file_name(end).contains('.')).then_some(end));
+    let is_it = |path: &str| {
+        let is_module = || {
+            module.is_some_and(|module| role::is_end_of(path.rsplit_once('.').map_or(path, |p| p.0), module))
+        };
+        role::is_end_of(path, end) || is_module()
+    };
+    // A drawing of folders may skip a level, so an entry counts anywhere below its folder.
+    let folder = role::file_name(claim.parent.trim_end_matches('/'));
+    let is_below = |path: &str| folder.is_empty() || path.split('/').any(|part| part == folder);
+    history
+        .with_stem(role::stem(end))
+        .any(|path| is_it(path) && is_below(path) && history.exists(path, history.last()))
+}
+
+/// The path from the top, if the folders that lead to it show that this repository is meant.
+fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Option<String> {
+    let is_folder =
+        |path: &str| history.exists(path, history.last()) && role::role(&format!("{path}/")) != Role::Foreign;
+    let within =
+        |base: &str, path: &str| if base.is_empty() { path.to_owned() } else { format!("{base}/{path}") };
+    let anywhere = |parent: &str| history.ending_with(parent).find(|path| is_folder(path)).map(str::to_owned);
+    if let Some(drawn) = claim.parent.strip_suffix('/') {
+        // The top of a drawing is often the name of the project.
+        let parent = anywhere(drawn).or_else(|| anywhere(drawn.split_once('/')?.1))?;
+        return (!claim.is_portable).then(|| within(&parent, end));
+    }
+    let Some((parent, name)) = end.rsplit_once('/') else {
+        let is_script = is_command && role::language(end) == Some(role::Language::Shell);
+        let is_written_in = |language| history.files.values().any(|file| file.language == Some(language));
+        let is_source = paths::has_distinct_name(end) && role::language(end).is_some_and(is_written_in);
+        return ((is_script || is_source) && !claim.is_portable).then(|| within(&claim.folder, end));
+    };
+    // A skill or command may have been written for any repository, so only its own folder counts.
+    let bases = Path::new(&claim.folder).ancestors().take(if claim.is_portable { 1 } else { usize::MAX });
+    let two_deep = parent.match_indices('/').nth(1).map_or(parent, |(at, _)| &parent[..at]);
+    let base = bases.filter_map(Path::to_str).find(|base| is_folder(&within(base, two_deep)));
+    let below =
+        || Some(within(&anywhere(parent).filter(|_| parent.contains('/') && !claim.is_portable)?, name));
+    base.map(|base| within(base, end)).or_else(below)
+}
+
+fn is_made_by_code(tree: &Tree, name: &str, is_file: bool) -> bool {
+    let forms = ['/', '"', '\'', ' '].map(|before| format!("{before}{name}"));
+    let forms = &forms[..if is_file { 4 } else { 3 }];
+    tree.is_on_a_line(name, |line| forms.iter().any(|form| line.contains(form)))
+}

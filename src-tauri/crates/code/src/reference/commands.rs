@@ -1,0 +1,80 @@
+//! The tasks and subcommands in a note's commands.
+
+use std::sync::LazyLock;
+
+use helix_bg_text::lexicon::among;
+use regex::Regex;
+
+use super::layout::{Layout, Setting};
+use super::{Mention, Reference};
+
+/// Commands whose flags and subcommands are their own, whatever the project's are called.
+pub const OTHERS_COMMANDS: &str = "git gh cargo rustup npm npx pnpm yarn bun pip pipx uv poetry pytest docker kubectl \
+    brew curl wget go swift xcodebuild make cmake mvn gradle tsc eslint prettier ruff mypy grep rg ls rm rsync tar";
+const INTERPRETERS: &str = "bash sh zsh source python python3 node tsx ts-node bun deno ruby php run";
+
+/// The words before a task, the runner that they call, and whether they can run nothing but a task.
+const RUNNERS: [(&str, &str, bool); 13] = [
+    ("npm run", "npm", true),
+    ("pnpm run", "npm", true),
+    ("deno task", "npm", true),
+    ("yarn run", "npm", false),
+    ("bun run", "npm", false),
+    ("pnpm", "npm", false),
+    ("yarn", "npm", false),
+    ("make", "make", true),
+    ("just", "just", true),
+    ("poe", "poe", true),
+    ("mise run", "mise", true),
+    ("task", "task", true),
+    ("composer", "composer", false),
+];
+
+static TASK: LazyLock<Regex> = LazyLock::new(|| {
+    let runners = RUNNERS.map(|(words, ..)| words).join("|");
+    Regex::new(&format!(r"(?-u:\b)({runners}) ([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)")).expect("a valid pattern")
+});
+static SUBCOMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)(?:^[ $]*|`)([a-z][a-z0-9_\-]+) ([a-z][a-z0-9\-]{2,})(?:[ `]|$)")
+        .expect("a valid pattern")
+});
+
+pub fn mentions(layout: &Layout) -> Vec<Mention> {
+    let mut found = Vec::new();
+    for (words, task) in TASK.captures_iter(layout.text).filter_map(|found| found.get(1).zip(found.get(2))) {
+        let runner = RUNNERS.iter().find(|(listed, ..)| *listed == words.as_str());
+        if let Some((_, runner, _)) = runner.filter(|_| layout.setting(task.start()) != Setting::Prose) {
+            found.push(Mention::new(Reference::Task(task.as_str().to_owned(), runner), task.range()));
+        }
+    }
+    for (program, name) in
+        SUBCOMMAND.captures_iter(layout.text).filter_map(|found| found.get(1).zip(found.get(2)))
+    {
+        if !among(OTHERS_COMMANDS, program.as_str()) && layout.is_shell(program.start()) {
+            let reference = Reference::Subcommand {
+                program: program.as_str().to_owned(),
+                name: name.as_str().to_owned(),
+            };
+            found.push(Mention::new(reference, name.range()));
+        }
+    }
+    found
+}
+
+/// Whether the command would fail for want of this task. `pnpm tsc` runs a program, but `pnpm lint:fix` cannot.
+pub fn needs_task(layout: &Layout, name: &str, at: usize) -> bool {
+    let Some(before) = layout.command_before(at).map(|words| words.join(" ")) else { return false };
+    let is_whole = !name.ends_with([':', '-', '_']);
+    let runs_it = |(words, _, only_tasks): &(&str, &str, bool)| {
+        before.trim_start_matches("uv run ") == *words && (*only_tasks || name.contains(':'))
+    };
+    is_whole && RUNNERS.iter().any(runs_it)
+}
+
+/// Whether the path at `at` is the script that a command runs.
+pub fn runs_path(layout: &Layout, at: usize) -> bool {
+    layout.command_before(at).is_some_and(|words| match words.last() {
+        Some(last) => among(INTERPRETERS, last) && !words.contains(&"vitest"),
+        None => layout.text[at..].starts_with("./") || layout.setting(at) == Setting::Span,
+    })
+}

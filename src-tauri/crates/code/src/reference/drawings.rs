@@ -1,0 +1,38 @@
+//! Folders that are drawn as a tree in a code block.
+
+use rustc_hash::FxHashMap;
+
+use super::layout::{Layout, Setting};
+
+/// A block with fewer folders, and no branches drawn, is something else.
+const LEAST_FOLDERS: usize = 3;
+
+/// For where each entry starts, the folders that it is drawn in, such as `src/net/`.
+pub fn parents(layout: &Layout) -> FxHashMap<usize, String> {
+    let mut parents = FxHashMap::default();
+    for (block, _) in layout.code.iter().filter(|(_, setting)| *setting == Setting::Block) {
+        let block = &layout.text[block.clone()];
+        let entries: Vec<(usize, &str)> = block.lines().filter_map(entry).collect();
+        if !block.contains(['├', '└'])
+            && entries.iter().filter(|(_, name)| name.ends_with('/')).count() < LEAST_FOLDERS
+        {
+            continue;
+        }
+        let mut open: Vec<(usize, &str)> = Vec::new();
+        for (column, name) in entries {
+            while open.pop_if(|(outer, _)| *outer >= column).is_some() {}
+            let folders = open.iter().map(|(_, folder)| folder.trim_start_matches("./").trim_matches('/'));
+            let folders = folders.filter(|folder| !["", "."].contains(folder));
+            parents.insert(layout.offset(name), folders.map(|folder| format!("{folder}/")).collect());
+            open.push((column, name));
+        }
+    }
+    parents
+}
+
+/// A line's first word after the branches, and its column.
+fn entry(line: &str) -> Option<(usize, &str)> {
+    let rest = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─|+-".contains(c));
+    let name = rest.split_whitespace().next().filter(|name| !name.starts_with(['#', '`']))?;
+    Some((line[..line.len() - rest.len()].chars().count(), name))
+}

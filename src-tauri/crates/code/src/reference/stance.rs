@@ -1,0 +1,106 @@
+//! How a line means what it cites: as an example, as something past or to come, or as being there.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use helix_bg_text::lexicon::among;
+use helix_bg_text::lexicon::is_negation;
+use regex::Regex;
+
+use super::layout::{Layout, Setting};
+use crate::outline::{is_variable, line_around};
+
+/// Exempts its own line or, alone in a comment, the next.
+const EXEMPTION: &str = "helix-bg: ignore";
+
+/// The line is about how things were, or about what not to do.
+const PAST: &str = "was were had did old older legacy former formerly previous previously originally once removed \
+    deleted dropped renamed replaced replaces retired deprecated obsolete migrated upgraded bumped introduced since \
+    until instead historical bad wrong incorrect";
+/// The thing is yet to be made, may not be there, or is somewhere else.
+const UNSURE: &str = "create creates created creating new generate generates generated write writes written save \
+    saves saved output outputs produce produces emit emits copy copies install installs installed download \
+    downloads scaffold will would could might plan planned todo future proposed roadmap next optional optionally if \
+    unless default defaults example examples template templates pattern convention naming ignored gitignored \
+    untracked local runtime temporary upstream external sibling separate another repo repos clone your their";
+/// What follows shows how things are named.
+const NAMING: &str = "naming camelcase pascalcase snake_case suffix";
+/// The section lists what has happened.
+const RECORDS: [&str; 7] =
+    ["removed", "deleted", "changelog", "change log", "recent changes", "version history", "release notes"];
+
+static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+    let lead = r"(?:e\.g\.?|eg\.|for example|for instance|such as|examples?:|ex:|like)";
+    // Up to the end of its parentheses or its clause.
+    let rest = r#"(?:`[^`\n]*`|[^`();|\n—]){0,120}`?[^`\s]*$"#;
+    Regex::new(&format!(r"(?i)(?:^|[ (*_]){lead}[ ,:*]{rest}")).expect("a valid pattern")
+});
+
+pub fn is_exempt(line: &str, previous: &str) -> bool {
+    line.contains(EXEMPTION) || previous.trim_matches(|c: char| !c.is_alphanumeric()) == EXEMPTION
+}
+
+/// Whether its line is exempt, or is a ticked item, which records what was done.
+pub fn is_left_alone(text: &str, at: usize) -> bool {
+    let line = line_around(text, at);
+    text[line.clone()].trim_start_matches([' ', '-', '*']).starts_with("[x]")
+        || is_exempt(&text[line.clone()], text[..line.start].lines().next_back().unwrap_or_default())
+}
+
+pub fn is_record(heading: &str) -> bool {
+    let heading = heading.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    RECORDS.iter().any(|record| heading.starts_with(record))
+}
+
+/// "See, for example, `till.rs`" sends the reader there, so it is none.
+pub fn is_example(layout: &Layout, at: usize) -> bool {
+    let before = layout.sentence(at).start..at;
+    let says = |list: &str| layout.words(before.clone()).any(|word| among(list, &word));
+    (EXAMPLE.is_match(&layout.text[before.clone()]) || says(NAMING)) && !says("see")
+}
+
+/// Whether a name is one word of a string in code, as `Filter` is in `"Filter Title"`.
+pub fn is_in_a_string(layout: &Layout, name: &Range<usize>) -> bool {
+    let Some((code, _)) = layout.code_at(name.start) else { return false };
+    let line = line_around(layout.text, name.start);
+    let before = &layout.text[code.start.max(line.start)..name.start];
+    let after = layout.text.get(name.end..code.end.min(line.end)).unwrap_or_default();
+    let is_whole =
+        before.ends_with(['"', '$', '{']) && after.starts_with(['"', '}']) || before.ends_with('$');
+    // In `"API_KEY": "YOUR_KEY"`, only the first is a name.
+    let is_value =
+        before.trim_end_matches(['"', ' ']).ends_with([':', '=']) && is_variable(&layout.text[name.clone()]);
+    before.matches('"').count() % 2 == 1 && after.contains('"') && (!is_whole || is_value)
+}
+
+/// Whether a string starts here, in a block that shows a program.
+pub fn is_a_programs_string(layout: &Layout, at: usize) -> bool {
+    layout.setting(at) == Setting::Block && !layout.is_shell(at) && layout.text[..at].ends_with(['"', '\''])
+}
+
+/// Whether the sentence speaks of the present, and does not forbid or deny the thing.
+pub fn is_present(layout: &Layout, at: usize) -> bool {
+    let sentence = layout.sentence(at);
+    let mut around = layout.lead_ins(at).into_iter().chain([sentence.clone()]);
+    !layout.text[sentence.clone()].contains(['❌', '→'])
+        && !layout.text[sentence.clone()].contains("~~")
+        && !layout.words(sentence.start..at).any(|word| is_negation(&word))
+        && !around.any(|range| layout.words(range).any(|word| among(PAST, &word)))
+}
+
+/// Whether nothing around it says that the thing is yet to be made, optional or elsewhere.
+pub fn is_plain(layout: &Layout, at: usize, headings: &[String]) -> bool {
+    let sentence = layout.sentence(at);
+    let line = line_around(layout.text, at);
+    let is_added = layout.words(sentence.start..at).last().is_some_and(|word| word == "add");
+    // A block's commands run where its earlier lines have gone.
+    let earlier = layout.code_at(at).filter(|(_, setting)| *setting == Setting::Block);
+    let earlier = earlier.map_or("", |(block, _)| &layout.text[block.start..at]);
+    let heading = headings.last().map(|heading| heading.to_lowercase()).unwrap_or_default();
+    let around = layout.lead_ins(at).into_iter().chain([sentence]).flat_map(|range| layout.words(range));
+    let mut words = around.chain(heading.split(|c: char| !c.is_alphabetic()).map(str::to_owned));
+    !is_added
+        && !layout.text[line].contains("[ ]")
+        && !["cd ..", "cd ~", "cd /", "git clone"].iter().any(|away| earlier.contains(away))
+        && !words.any(|word| among(UNSURE, &word))
+}

@@ -1,0 +1,119 @@
+//! The versions that a note says a project uses or needs.
+
+use std::sync::LazyLock;
+
+use helix_bg_text::lexicon::among;
+use regex::{Captures, Regex};
+use serde::Serialize;
+
+use super::layout::{Layout, Setting};
+use super::{Mention, Reference, stance};
+use crate::manifest::subject;
+use crate::number::Number;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Version {
+    /// The one or two words before the number, as spelled.
+    words: Vec<String>,
+    /// What those may name, the likeliest first: `React Native` is not `Native`.
+    pub subjects: Vec<String>,
+    pub number: Number,
+    /// It is given as the least that will do.
+    pub is_least: bool,
+}
+
+/// The sentence is about what the project is made with.
+const USES: &str = "use uses using used need needs require requires required requirement requirements mandatory \
+    build built builds run runs pinned pins version versions stack target targets targeting minimum supports based";
+/// What follows a version in a list of what a project is made with. A noun follows in "React 18 renders twice".
+const CONNECTIVES: &str = "with and or for via on in as is plus lts";
+/// A platform's version mostly says when an API came, unless the sentence is about the least that is supported.
+const PLATFORMS: &str = "ios macos tvos watchos visionos";
+const SUPPORTS: &str = "target targets targeting deployment minimum requires supports platform platforms";
+
+static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"[A-Za-z@](?:[A-Za-z0-9_./\-]*[A-Za-z0-9])?";
+    let between = r"(?:(?i: version)?[*`]*:?[*`]*(?: +\|)? +[(*`]*|@)(?<sign>>= ?|≥ ?|[\^~v]|==)?";
+    let number = r"(?<number>[0-9]+(?:\.[0-9]+){0,3})(?<open>\.[x*])?";
+    Regex::new(&format!("(?:(?<first>{name}) )??(?<name>{name}){between}{number}")).expect("a valid pattern")
+});
+static MORE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\+?(?: ?[,/\-–→] ?| -> | (?:and|or|to|through) )v?[0-9]").expect("a valid pattern")
+});
+
+impl Version {
+    /// Its name and number, such as `Node 20.9`, for one of its subjects.
+    pub fn spelled(&self, known_as: &str) -> String {
+        let whole = self.words.join(" ");
+        let last = self.words.last().filter(|_| subject(&whole) != known_as);
+        format!("{} {}", last.unwrap_or(&whole), self.number)
+    }
+
+    /// "Python 4" may count something, where "Python 3.12" and "Python 3+" do not.
+    pub fn is_surely_one(&self, after: &str) -> bool {
+        let next = after
+            .trim_start_matches(['*', '`', ' '])
+            .split(|c: char| !c.is_alphabetic())
+            .next()
+            .unwrap_or("");
+        self.subjects != ["version"]
+            && (self.number.parts().len() > 1 || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()))
+    }
+}
+
+pub fn mentions(layout: &Layout) -> Vec<Mention> {
+    VERSION.captures_iter(layout.text).filter_map(|found| mention(layout, &found)).collect()
+}
+
+fn mention(layout: &Layout, found: &Captures) -> Option<Mention> {
+    let (name, figures) = (found.name("name")?, found.name("number")?);
+    let (at, after) = (figures.start(), &layout.text[found.get_match().end()..]);
+    let is_longer = after.starts_with(|c: char| c.is_alphanumeric() || "%-_".contains(c));
+    if is_longer
+        || MORE.is_match(after)
+        || layout.setting(at) == Setting::Block
+        || !stance::is_present(layout, at)
+    {
+        return None;
+    }
+    let mut number = Number::starting(figures.as_str())?;
+    let mut words: Vec<String> =
+        found.name("first").into_iter().chain([name]).map(|word| word.as_str().to_owned()).collect();
+    if words.len() > 1
+        && name.as_str().eq_ignore_ascii_case("version")
+        && !words[0].eq_ignore_ascii_case("current")
+    {
+        words.pop();
+    }
+    let last = match subject(words.last()?) {
+        rust if rust == "rust" && number.parts()[0] >= 2015 => "edition".to_owned(),
+        java if java == "java" => {
+            number = number.as_java();
+            java
+        }
+        own if own == "version" && number.parts().len() < 3 => return None,
+        other => other,
+    };
+    let sentence = layout.sentence(at);
+    let around: Vec<String> = layout.words(sentence.clone()).collect();
+    let says = |list: &str| around.iter().any(|word| among(list, word));
+    let rest = after.trim_start_matches(['*', '`', ' ']);
+    let is_least = rest.starts_with('+') && !after.trim_start_matches(['*', '`']).starts_with(' ')
+        || ["or later", "or newer", "or higher", "or above", "and up", "and later"]
+            .iter()
+            .any(|more| rest.starts_with(more))
+        || found.name("sign").is_some_and(|sign| sign.as_str().starts_with(['>', '≥']))
+        || says("minimum least msrv");
+    let next =
+        rest.trim_start_matches(['+', ' ']).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_stated = match among(PLATFORMS, &last) {
+        true => says(SUPPORTS),
+        false => says(USES) || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()),
+    };
+    let is_conditional =
+        layout.words(sentence.start..at).any(|word| among("if when before after from upgrade", &word));
+    let subjects =
+        (words.len() > 1 && last != "version").then(|| subject(&words.concat())).into_iter().chain([last]);
+    let version = Version { subjects: subjects.collect(), words, number, is_least };
+    (is_stated && !is_conditional).then(|| Mention::new(Reference::Version(version), figures.range()))
+}

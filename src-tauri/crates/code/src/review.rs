@@ -1,0 +1,208 @@
+//! Checks the notes about one repository.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use helix_bg_core::cache::Cache;
+use helix_bg_core::note::{Note, Place};
+use helix_bg_core::problem::{Problem, ProblemKind};
+use helix_bg_core::purpose::Role;
+use helix_bg_core::source::{SourceKind, files};
+use helix_bg_core::{encoding, secrets};
+use helix_bg_text::lexicon::among;
+
+use super::change::{self, Change, ChangeKind};
+use super::git::Git;
+use super::inspect::{self, Answer, Question, Written};
+use super::manifest::Manifest;
+use super::paths;
+use super::reference::{self, Mention, Reference, Version};
+
+/// What instruction files can disagree about although the repository pins no version of it.
+const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
+    postgresql postgres mysql redis";
+/// Bounds the search of the working tree for a file that is not committed yet.
+const MOST_ENTRIES: usize = 20_000;
+
+/// A place where a note cites something that the repository shows to be wrong.
+pub struct Stale {
+    /// The note's position.
+    pub note: usize,
+    pub mention: Mention,
+    pub change: Change,
+}
+
+#[derive(Default)]
+pub struct Review {
+    /// In the order of the notes.
+    pub stale: Vec<Stale>,
+    /// Manifests that could not be parsed.
+    pub problems: Vec<Problem>,
+    /// Why some notes could not be checked.
+    pub shortfall: Option<&'static str>,
+}
+
+/// Checks notes against the checked-out commit with what is staged on top of it. A mark excuses no note here.
+pub fn review_staged(
+    git: &Git,
+    notes: &[Note],
+    written: impl Fn(&Note, &Mention) -> Written,
+) -> Result<Review> {
+    let mentions = cited(git.root(), notes.iter().enumerate());
+    review(git, None, notes, mentions, |note, mention| vec![written(note, mention)], &Cache::in_memory())
+}
+
+/// What each of the notes cites, with the note's position.
+pub(super) fn cited<'a>(
+    root: &Path,
+    notes: impl Iterator<Item = (usize, &'a Note)>,
+) -> Vec<(usize, Mention)> {
+    let (mut found, mut last_file) = (Vec::new(), None);
+    for (i, note) in notes.filter(|(_, note)| note.is_written() && note.role != Role::Record) {
+        let is_instructions = note.source.kind == SourceKind::Instructions || note.role == Role::Loaded;
+        let file = file_in(root, note).filter(|_| is_instructions);
+        // Every note of a file has its `paths:`.
+        if let Some(file) = file.filter(|_| file != last_file) {
+            found
+                .extend(reference::in_scope(&note.scope.globs, file).into_iter().map(|mention| (i, mention)));
+        }
+        found.extend(reference::in_note(note, file).into_iter().map(|mention| (i, mention)));
+        last_file = file;
+    }
+    found
+}
+
+/// With no `tip`, against what is staged. The first of the times that a mention was `written` to find a change counts.
+pub(super) fn review(
+    git: &Git,
+    tip: Option<&str>,
+    notes: &[Note],
+    mentions: Vec<(usize, Mention)>,
+    written: impl Fn(&Note, &Mention) -> Vec<Written>,
+    cache: &Cache,
+) -> Result<Review> {
+    // `asked` holds the number of questions about each mention.
+    let (mut questions, mut asked) = (Vec::new(), Vec::new());
+    for (i, mention) in &mentions {
+        let times = written(&notes[*i], mention);
+        asked.push(times.len());
+        let ask = |written| Question {
+            reference: mention.reference.clone(),
+            written,
+            claim: mention.claim.clone(),
+        };
+        questions.extend(times.into_iter().map(ask));
+    }
+    let answers = inspect::answer(git, tip, &questions, cache)?;
+    let mut review = Review { shortfall: answers.shortfall(), ..Review::default() };
+    for (path, cause) in &answers.unparsed {
+        let message =
+            format!("it cannot be parsed, so notes are not checked against it: {}", secrets::mask(cause));
+        review.problems.push(Problem::new(ProblemKind::Notice, git.root().join(path).display(), message));
+    }
+
+    let (mut answers, mut versions) = (answers.each.into_iter(), Vec::new());
+    for ((note, mention), asked) in mentions.into_iter().zip(asked) {
+        let own: Vec<Answer> = answers.by_ref().take(asked).collect();
+        let is_confirmed = own.iter().any(|answer| matches!(answer, Answer::Intact));
+        match own.into_iter().find_map(Answer::change) {
+            Some(change)
+                if change.is_known_to(&notes[note].text) || is_uncommitted(git.root(), &mention, &change) => {
+            }
+            Some(change) => review.stale.push(Stale { note, mention, change }),
+            None => versions.extend(Given::of(git.root(), notes, note, mention, is_confirmed)),
+        }
+    }
+    review.stale.extend(disagreements(&versions, notes));
+    review.stale.sort_by_key(|stale| stale.note);
+    // A name can be gone both as a symbol and as a string.
+    let mut seen = rustc_hash::FxHashSet::default();
+    review.stale.retain(|Stale { note, mention, change }| {
+        seen.insert((
+            *note,
+            mention.cite,
+            mention.range.clone(),
+            mention.in_scope.then(|| change.name.clone()),
+        ))
+    });
+    Ok(review)
+}
+
+fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {
+    let Place::File { path, .. } = &note.place else { return None };
+    path.strip_prefix(root).ok()
+}
+
+/// Whether the working tree has what the commits lack: it is new work, or on the branch that is checked out.
+fn is_uncommitted(root: &Path, mention: &Mention, change: &Change) -> bool {
+    match &mention.reference {
+        _ if change.kind != ChangeKind::Missing => false,
+        Reference::Path(_) => root.join(&change.hunk.path).symlink_metadata().is_ok(),
+        Reference::Task(name, runner) => files::bytes(&root.join(&change.hunk.path)).is_ok_and(|bytes| {
+            Manifest::of(&change.hunk.path, &encoding::decode(&bytes)).task(runner, name).is_some()
+        }),
+        Reference::Scope { glob, .. } => paths::matcher(glob).is_some_and(|is_match| {
+            let mut entries = ignore::Walk::new(root).take(MOST_ENTRIES).flatten();
+            entries.any(|entry| {
+                entry.path().strip_prefix(root).is_ok_and(|path| is_match(&path.to_string_lossy()))
+            })
+        }),
+        _ => false,
+    }
+}
+
+/// A version that an instruction file gives, and that no manifest shows to be wrong.
+struct Given<'a> {
+    file: &'a Path,
+    note: usize,
+    mention: Mention,
+    version: Version,
+    is_confirmed: bool,
+}
+
+impl<'a> Given<'a> {
+    fn of(root: &Path, notes: &'a [Note], note: usize, mention: Mention, is_confirmed: bool) -> Option<Self> {
+        let Reference::Version(version) = mention.reference.clone() else { return None };
+        mention.claim.as_ref().filter(|claim| claim.is_plain && !claim.is_portable)?;
+        Some(Self { file: file_in(root, &notes[note])?, note, mention, version, is_confirmed })
+    }
+}
+
+/// Where two files for the same folder differ, the one that a manifest bears out is right, or else the newer version.
+fn disagreements(given: &[Given], notes: &[Note]) -> Vec<Stale> {
+    let mut groups: BTreeMap<_, Vec<&Given>> = BTreeMap::new();
+    for one in given {
+        let scope = &notes[one.note].scope;
+        let key = (one.version.subjects.last(), one.version.is_least, &scope.folder, &scope.globs);
+        groups.entry(key).or_default().push(one);
+    }
+    let mut found = Vec::new();
+    for ((subject, ..), group) in groups {
+        let subject = subject.map_or("", String::as_str);
+        let Some(right) = group.iter().max_by_key(|one| (one.is_confirmed, one.version.number.parts()))
+        else {
+            continue;
+        };
+        let says = |file: &Path, version: &Version| {
+            group.iter().any(|one| one.file == file && one.version.number.agrees(&version.number))
+        };
+        let is_known = right.is_confirmed || among(TOOLS, subject);
+        for wrong in group.iter().filter(|one| is_known && !one.is_confirmed) {
+            if says(right.file, &wrong.version) || says(wrong.file, &right.version) {
+                continue;
+            }
+            let note = &notes[right.note];
+            let line = &note.text[crate::outline::line_around(&note.text, right.mention.range.start)];
+            let hunk = change::unblamed(
+                &right.file.to_string_lossy(),
+                line,
+                note.last_written().unwrap_or_default(),
+            );
+            let change = Change::new(&wrong.version.spelled(subject), ChangeKind::Version, hunk);
+            let change = Change { now: Some(right.version.number.to_string()), ..change };
+            found.push(Stale { note: wrong.note, mention: wrong.mention.clone(), change });
+        }
+    }
+    found
+}

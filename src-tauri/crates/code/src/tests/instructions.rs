@@ -1,0 +1,179 @@
+//! What holds for the repository's own instruction files.
+
+use helix_bg_core::note::Place;
+use helix_bg_core::purpose::Role;
+
+use super::*;
+
+/// Each note is a file and its text.
+fn loaded(sample: &Sample, date: &str, notes: &[(&str, &str)]) -> World {
+    let lines: Vec<String> = notes.iter().map(|(_, text)| format!("till/a  {date}  {text}")).collect();
+    let mut world = World::new(&lines.join("\n"));
+    for (note, (file, _)) in world.notes.iter_mut().zip(notes) {
+        (note.place, note.role) = (Place::File { path: sample.root.join(file), line: 1 }, Role::Loaded);
+    }
+    world
+}
+
+/// Each case is a line of `AGENTS.md` that was written on `date`, and what is said of it.
+#[track_caller]
+fn check(sample: &Sample, date: &str, cases: &[(&str, &str)]) {
+    let notes: Vec<_> = cases.iter().map(|(text, _)| ("AGENTS.md", *text)).collect();
+    let world = sample.checked(loaded(sample, date, &notes));
+    let said = |i: usize| {
+        let own = world.code.stale.iter().zip(changes(&world)).filter(|(stale, _)| stale.note == i);
+        own.map(|(_, text)| text).collect::<Vec<_>>().join("; ")
+    };
+    let wrong = cases.iter().enumerate().filter(|(i, (_, expected))| said(*i) != *expected);
+    assert_eq!(wrong.map(|(i, (text, _))| format!("{text} => {}", said(i))).collect::<Vec<_>>(), [""; 0]);
+}
+
+fn package(node: &str, dependencies: &str, scripts: &str) -> String {
+    format!(
+        "{{\n\"engines\": {{\"node\": \"{node}\"}},\n\"dependencies\": {{{dependencies}}},\n\"scripts\": {{{scripts}}}\n}}"
+    )
+}
+
+fn upgraded() -> Sample {
+    let before = package(
+        ">=20.9",
+        r#""react": "^18.2.0", "zustand": "^4", "zod": "^3.1.0", "dayjs": "^1""#,
+        r#""lint": "eslint .", "e2e": "cypress run""#,
+    );
+    let after = package(">=24.1.0", r#""react": "^19.1.0", "zod": "^3.1.0""#, r#""check": "eslint .""#);
+    let lock = |zod| format!(r#"{{"packages": {{"node_modules/zod": {{"version": "{zod}"}}}}}}"#);
+    Sample::changing(
+        &[("package.json", &before), ("package-lock.json", &lock("3.1.4")), (".python-version", "3.11")],
+        &[
+            ("package.json", &after),
+            ("package-lock.json", &lock("3.2.0")),
+            (".python-version", "3.13"),
+            ("src/time.js", "import dayjs from './vendored'"),
+        ],
+    )
+}
+
+#[test]
+fn a_version_that_a_pin_has_left() {
+    let cases = [
+        ("It needs Node.js 20.9 or later.", "Node.js 20.9 is 24.1 in package.json"),
+        ("- **UI:** React 18 with hooks", "React 18 is 19 in package.json"),
+        ("| React | v18.2 |", "React 18.2 is 19.1 in package.json"),
+        ("We use `zod` 3.1.4.", "zod 3.1.4 is 3.2.0 in package-lock.json"),
+        ("Use Python 3.11.", "Python 3.11 is 3.13 in .python-version"),
+        ("Use Python 3.11+ and Zod 3.1.", ""),
+        ("React 18 renders effects twice.", ""),
+        ("We upgraded to React 18.", ""),
+        ("It supports React 18 and 19.", ""),
+        ("Use step 18.", ""),
+    ];
+    check(&upgraded(), DATES[1], &cases);
+}
+
+#[test]
+fn a_version_is_mended_in_its_figures_alone() {
+    let world = upgraded().notes(&["Use Node 20.9+."]);
+    let stale = &world.code.stale[0];
+    assert_eq!(stale.change.mend(&stale.mention), Some((9..13, "24.1".to_owned())));
+    assert!(stale.change.hunk.diff.starts_with("-\"engines\""), "{}", stale.change.hunk.diff);
+}
+
+#[test]
+fn a_version_that_was_too_old_when_it_was_written() {
+    let cases = [
+        ("Built with React 17.", "React 17 is 19 in package.json"),
+        ("Use Node 26.", ""),
+        ("Run Node 3 times.", ""),
+    ];
+    check(&upgraded(), "2026-04-01", &cases);
+}
+
+#[test]
+fn two_files_that_give_different_versions() {
+    let sample = Sample::changing(&[("a.py", "a = 1")], &[]);
+    let notes = [
+        ("AGENTS.md", "Use Python 3.12. Run phase 1."),
+        ("CLAUDE.md", "Use Python 3.10. Run phase 2."),
+        ("web/AGENTS.md", "Use Python 3.9."),
+    ];
+    let mut world = loaded(&sample, DATES[1], &notes);
+    world.notes[2].scope.folder = Some("web".into());
+    assert_eq!(changes(&sample.checked(world)), ["Python 3.10 is 3.12 in AGENTS.md"]);
+}
+
+#[test]
+fn tasks_and_dependencies() {
+    let cases = [
+        ("`npm run lint`", "lint is now check"),
+        ("`pnpm e2e`", "e2e was removed"),
+        ("State is kept in Zustand.", "Zustand was removed"),
+        ("`npm run deploy`", "deploy does not exist"),
+        ("`pnpm tsc`, `make all`, `npm run check` and `dayjs`", ""),
+        ("```sh⏎cd ../site⏎npm run deploy⏎```", ""),
+    ];
+    check(&upgraded(), DATES[1], &cases);
+}
+
+#[test]
+fn a_path_that_never_existed() {
+    let sample = Sample::new();
+    let files = [
+        ("src/net/wire-format.ts", "save('src/net/hosts.json')"),
+        ("src/tax.ts", "// tax"),
+        (".gitignore", "*.local.ts"),
+    ];
+    sample.commit(DATES[0], &files);
+    sample.write(&[("src/draft.ts", "// not committed")]);
+    let cases = [
+        ("Tips are in `src/tip.ts`.", "src/tip.ts does not exist"),
+        ("See `src/wire-format.ts`.", "src/wire-format.ts does not exist, but src/net/wire-format.ts does"),
+        ("```⏎till/⏎├── src/⏎│   ├── tax.ts⏎│   └── tip.ts⏎```", "tip.ts does not exist"),
+        ("```sh⏎./ship.sh --now⏎```", "./ship.sh does not exist"),
+        ("[Tips](mdc:src/tip.ts)", "src/tip.ts does not exist"),
+        ("`src/keys.local.ts`, `src/draft.ts`, `src/net/hosts.json`, `src/foo.ts` and `lib/tip.ts`", ""),
+        ("`src/tax`, `src/tax.js` and `src/<name>.ts`", ""),
+        ("Create `src/tip.ts` first.", ""),
+        ("Do not use `src/tip.ts`.", ""),
+        ("The build generates these:⏎- `src/tip.ts`", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+    assert_eq!(changes(&sample.notes(&["Tips are in `src/tip.ts`."])), [""; 0], "a memory may mean a branch");
+}
+
+#[test]
+fn a_name_that_died_before_the_line_was_written() {
+    let cases = [
+        ("Call `add_vat` last.", "add_vat does not exist, but with_tax does"),
+        ("Never call `add_vat`.", ""),
+    ];
+    check(&renaming(), "2026-04-01", &cases);
+}
+
+#[test]
+fn a_rule_whose_paths_match_nothing() {
+    let sample =
+        Sample::changing(&[("web/a.ts", "a"), ("b.py", "b")], &[("web/a.ts", ""), ("site/a.ts", "a")]);
+    let said = |globs: &[&str]| {
+        let mut world = loaded(&sample, DATES[1], &[(".claude/rules/a.md", "Be brief."); 2]);
+        world
+            .notes
+            .iter_mut()
+            .for_each(|note| note.scope.globs = globs.iter().map(|&glob| glob.into()).collect());
+        changes(&sample.checked(world)).join("; ")
+    };
+    assert_eq!(said(&["web/**/*.ts", "*.py"]), "web/**/*.ts is now site/**/*.ts");
+    assert_eq!(said(&["api/**"]), "api/** matches no file");
+    assert_eq!(said(&["**/*.{ts,tsx}", "**/*.jsx"]), "");
+}
+
+#[test]
+fn a_manifest_that_cannot_be_parsed_is_one_problem_and_proves_nothing() {
+    let sample = upgraded();
+    sample.commit("2026-03-02", &[("package.json", "{\"scripts\": "), ("tests/package.json", "{")]);
+    let notes =
+        [("AGENTS.md", "Use Node 20.9 and Zustand."), ("AGENTS.md", "`npm run e2e`, `npm run deploy`")];
+    let world = sample.checked(loaded(&sample, DATES[1], &notes));
+    let problems = &world.code.problems;
+    assert!(matches!(&problems[..], [one] if one.source.ends_with("till/package.json")), "{problems:?}");
+    assert_eq!(changes(&world), [""; 0]);
+}

@@ -1,0 +1,94 @@
+//! Which rule answers for which reference.
+
+use std::path::Path;
+
+use helix_bg_text::lexicon::among;
+use helix_bg_text::words::is_compound;
+
+use super::blobs::Needle;
+use super::change::{Change, ChangeKind, Verdict};
+use super::history::Step;
+use super::manifests::Manifests;
+use super::outline::is_variable;
+use super::reference::{Claim, Reference};
+use super::role::{self, Role};
+use super::{declared, literals, missing, offered, paths, stubs, symbols, versions};
+
+/// The most that [`earlier`] gives.
+pub const EARLIER_STEPS: usize = 3;
+
+/// What has become of a reference since `step`.
+pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: Step) -> Verdict {
+    let tree = manifests.tree;
+    let dependency = |name: &str| declared::check_dependency(manifests, name, step);
+    match reference {
+        Reference::Path(path) => match paths::check_path(tree, root, path, step) {
+            Verdict::Intact => stubs::check(tree, path, step).map_or(Verdict::Intact, Verdict::from),
+            verdict => verdict,
+        },
+        Reference::Glob(glob) => paths::check_glob(tree, root, glob, step),
+        Reference::Scope { glob, .. } if !glob.contains(['*', '{']) => {
+            paths::check_path(tree, root, glob, step)
+        }
+        Reference::Scope { glob, .. } => paths::check_glob(tree, root, glob, step),
+        Reference::Symbol(symbol) => symbols::check_symbol(tree, symbol, step),
+        Reference::Flag(flag) => literals::check_flag(tree, flag, step),
+        Reference::Script(script) => literals::check_script(tree, script, step),
+        Reference::Task(task, runner) => declared::check_task(manifests, task, runner, step),
+        Reference::Word(word) => offered::check(tree, word, step).or(|| dependency(word)),
+        Reference::Subcommand { program, name } => offered::check_subcommand(tree, program, name, step),
+        Reference::Package(name) => dependency(name),
+        Reference::Version(version) => versions::check(manifests, version, step),
+    }
+}
+
+/// Whether a reference was there at `step`, which is before it was written, and has gone.
+pub fn before(manifests: &Manifests, root: &Path, reference: &Reference, step: Step) -> Verdict {
+    let tree = manifests.tree;
+    let is_unused = |name: &str| tree.present_with(&Needle::new(name), Role::Code).is_empty();
+    let may_have_died = match reference {
+        Reference::Path(path) => {
+            path.contains('/') || role::is_written_by_hand(path) && !among(paths::COMMON_NAMES, path)
+        }
+        Reference::Glob(_) | Reference::Scope { .. } | Reference::Task(..) => true,
+        // Whoever still writes down a variable that the code has stopped reading means it for another program.
+        Reference::Symbol(symbol) if is_variable(&symbol.name) => false,
+        Reference::Symbol(symbol) => {
+            symbol.quoted && is_compound(&symbol.name) && !tree.is_in_code(&symbol.name)
+        }
+        Reference::Script(name) | Reference::Flag(name) | Reference::Package(name) => is_unused(name),
+        Reference::Word(name) => (is_compound(name) || name.contains(['-', '/'])) && is_unused(name),
+        Reference::Subcommand { .. } | Reference::Version(_) => false,
+    };
+    match may_have_died.then(|| since(manifests, root, reference, step)) {
+        Some(Verdict::Changed(change)) => Change { kind: ChangeKind::Missing, ..*change }.into(),
+        verdict => verdict.unwrap_or(Verdict::Unknown),
+    }
+}
+
+/// What is wrong with a reference, written at `step`, of which the history knows nothing.
+pub fn never(
+    manifests: &Manifests,
+    root: &Path,
+    reference: &Reference,
+    claim: &Claim,
+    step: Step,
+) -> Option<Change> {
+    match reference {
+        _ if !claim.is_plain => None,
+        Reference::Path(path) => missing::path(manifests.tree, root, path, claim, step),
+        Reference::Scope { glob, all } => missing::scope(manifests.tree, glob, all, step),
+        _ if claim.is_portable => None,
+        Reference::Task(name, runner) => declared::missing_task(manifests, name, runner, step),
+        Reference::Version(version) => versions::too_old(manifests, version, step),
+        _ => None,
+    }
+}
+
+/// The commit before `step`, and two further back. Those are rounded, so that lines share the files to be read.
+pub fn earlier(step: Step) -> impl Iterator<Item = Step> {
+    let mut steps =
+        vec![step.saturating_sub(1), step.saturating_sub(2) / 32 * 32, step.saturating_sub(33) / 128 * 128];
+    steps.dedup();
+    steps.into_iter().filter(move |earlier| *earlier < step)
+}
