@@ -16,6 +16,7 @@ use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::{Fault, FaultKind};
 use helix_bg_core::note::{Note, Place};
+use helix_bg_core::phrase::count;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::secrets;
 use helix_bg_core::source::{Source, SourceKind};
@@ -142,14 +143,34 @@ fn changed(path: &Path, line: u32, change: &Change) -> Finding {
 }
 
 fn faulty(fault: &Fault) -> Option<Finding> {
-    let (FaultKind::BrokenImport(link), Some((path, line))) = (&fault.kind, place(&fault.lines)) else {
-        return None;
+    let (path, first_line) = place(&fault.lines)?;
+    let (rule, line, link, message) = match &fault.kind {
+        FaultKind::BrokenImport(link) => {
+            let hint = link.now.as_ref().map(|now| format!("; write `@{now}`")).unwrap_or_default();
+            let message = format!("the imported file `{}` does not exist{hint}", link.written);
+            (Rule::BrokenImport, first_line, Some(link), message)
+        }
+        FaultKind::DeadLink(link) => {
+            (Rule::DeadLink, first_line, Some(link), format!("the link is dead: {link}"))
+        }
+        FaultKind::CutOff { limit, line, lost_lines } => {
+            let lost = count(*lost_lines, "line");
+            let message =
+                format!("Codex stops reading here, after {} KiB, and never sees {lost}", limit / 1024);
+            (Rule::CutOff, *line as u32, None, message)
+        }
+        _ => return None,
     };
-    let (name, now) = (masked(&link.written), link.now.clone());
-    let hint = now.as_ref().map(|now| format!("; write `@{now}`")).unwrap_or_default();
-    let message = format!("the imported file `{name}` does not exist{hint}");
-    let path = path.to_owned();
-    Some(Finding { path, line, rule: Rule::BrokenImport, name, now, commit: None, message, columns: (1, 1) })
+    Some(Finding {
+        path: path.to_owned(),
+        line,
+        rule,
+        name: link.map(|link| masked(&link.written)).unwrap_or_default(),
+        now: link.and_then(|link| link.now.as_deref().map(masked)),
+        commit: None,
+        message: masked(&message),
+        columns: (1, 1),
+    })
 }
 
 fn masked(text: &str) -> String {

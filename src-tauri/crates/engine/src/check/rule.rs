@@ -14,6 +14,8 @@ pub enum Rule {
     BrokenImport,
     Version,
     Missing,
+    DeadLink,
+    CutOff,
 }
 
 pub(super) struct About {
@@ -66,6 +68,18 @@ pub(super) const RULES: &[About] = &[
         id: "missing",
         fault: "An instruction file cites something that did not exist when the line was written",
         help: "Correct the name, or take the line out. If a build makes the file, list it in .gitignore.",
+    },
+    About {
+        rule: Rule::DeadLink,
+        id: "dead-link",
+        fault: "An instruction file links to a note that does not exist",
+        help: "Correct where the link leads, or take it out.",
+    },
+    About {
+        rule: Rule::CutOff,
+        id: "cut-off",
+        fault: "An instruction file is longer than an agent reads",
+        help: "Shorten the file, or move its details to files that it links to.",
     },
 ];
 

@@ -58,6 +58,15 @@ fn a_broken_import_is_found_and_located_in_sarif() {
 }
 
 #[test]
+fn a_dead_link_is_one_finding_whether_or_not_the_file_ever_existed() {
+    let sample = sample();
+    let rules = "See [tax](docs/tax.md).\n\nSee [tips](docs/tip.md).\n";
+    sample.commit(DATES[1], &[("AGENTS.md", rules), ("docs/tax.md", "Rates"), ("docs/till.md", "Till")]);
+    sample.commit(DATES[2], &[("docs/tax.md", "")]);
+    assert_eq!(found(&sample), ["AGENTS.md:1 Removed docs/tax.md", "AGENTS.md:3 DeadLink docs/tip.md"]);
+}
+
+#[test]
 fn a_shallow_clone_says_that_it_could_not_check() {
     let sample = sample();
     sample.commit(DATES[2], &[("src/tax.rs", "")]);
