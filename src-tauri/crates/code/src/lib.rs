@@ -45,6 +45,6 @@ pub use self::folders::{is_guarded, usual_repositories};
 pub use self::inspect::Written;
 pub use self::lineage::first_commits;
 pub use self::locate::{Chosen, Repository};
-pub use self::reference::{Mention, is_exempt};
+pub use self::reference::{Mention, cited_paths, is_exempt};
 pub use self::respelled::Respelled;
 pub use self::review::{Review, Stale, review_staged};

@@ -48,7 +48,7 @@ impl Number {
     }
 
     /// Java 1.8 is Java 8.
-    pub fn as_java(self) -> Self {
+    pub fn into_java(self) -> Self {
         if let [1, release, ..] = self.0[..] { Self(vec![release]) } else { self }
     }
 }

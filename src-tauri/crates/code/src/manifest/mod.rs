@@ -98,7 +98,7 @@ impl Manifest {
     fn pin(&mut self, name: &str, requirement: &str, kind: PinKind) {
         let mut numbers = Number::in_requirement(requirement);
         if subject(name) == "java" {
-            numbers = numbers.into_iter().map(Number::as_java).collect();
+            numbers = numbers.into_iter().map(Number::into_java).collect();
         }
         let pin = Pin { name: name.to_owned(), numbers, kind };
         let mut subjects = vec![subject(name)];

@@ -120,6 +120,14 @@ pub(crate) fn mentions(text: &str, cites: &[String]) -> Vec<Mention> {
     cited(&Layout::of(text), cites, Vec::new())
 }
 
+/// The files and folders that a note cites, as it spells them.
+pub fn cited_paths(note: &Note) -> impl Iterator<Item = String> + use<> {
+    mentions(&note.text, &note.cites).into_iter().filter_map(|mention| match mention.reference {
+        Reference::Path(path) => Some(path),
+        _ => None,
+    })
+}
+
 /// `file` is from the top of the repository, if the note is in one of its instruction files.
 pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
     if note.headings.last().is_some_and(|heading| stance::is_record(heading)) {

@@ -88,7 +88,7 @@ fn mention(layout: &Layout, found: &Captures) -> Option<Mention> {
     let last = match subject(words.last()?) {
         rust if rust == "rust" && number.parts()[0] >= 2015 => "edition".to_owned(),
         java if java == "java" => {
-            number = number.as_java();
+            number = number.into_java();
             java
         }
         own if own == "version" && number.parts().len() < 3 => return None,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_code::reference::{self, Reference};
+use helix_bg_code::cited_paths;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::encoding::{self, Encoding, Splice};
 use helix_bg_core::fault::{Fault, FaultKind};
@@ -49,11 +49,8 @@ pub fn find(source: &Source, notes: &[Note], dirs: &Dirs) -> Option<Result<Fault
 
 /// The less a folder's name says, the more of the files that the notes cite must be in it.
 fn successor<'a>(survey: &'a Survey, was_in: &Path, name: &str, notes: &[Note]) -> Option<&'a PathBuf> {
-    let mentions = notes.iter().flat_map(|note| reference::mentions(&note.text, &note.cites));
-    let paths = mentions.filter_map(|mention| match mention.reference {
-        Reference::Path(path) if path.contains('/') && !path.starts_with(['/', '~', '.']) => Some(path),
-        _ => None,
-    });
+    let paths = notes.iter().flat_map(cited_paths);
+    let paths = paths.filter(|path| path.contains('/') && !path.starts_with(['/', '~', '.']));
     let cited: Vec<String> = BTreeSet::from_iter(paths).into_iter().take(MOST_CITED).collect();
     let score = |folder: &'a PathBuf| {
         let own = slug(&folder.file_name()?.to_string_lossy());
