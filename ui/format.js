@@ -58,6 +58,12 @@ export function tilde(path) {
 }
 
 /**
+ * A file's name with its folder's, as many share a name.
+ * @param {string} path
+ */
+export const fileName = (path) => path.split("/").slice(-2).join("/");
+
+/**
  * An error as the command line words it, fit to stand alone.
  * @param {string} message
  */

@@ -4,6 +4,7 @@ import { ask } from "./bridge.js";
 
 /** @import { Config, Snapshot } from "./types.js" */
 /** @typedef {"welcome" | "inbox" | "notes" | "history" | "settings"} View */
+/** @typedef {{ chosen: number, values: Record<number, string>, skipped: string[] }} Picks */
 /** @typedef {{ text: string, failed?: boolean, undoable?: boolean }} Toast */
 
 export const state = {
@@ -18,9 +19,13 @@ export const state = {
   /** The ids of the findings that the reader has been shown, in the order shown. */
   order: /** @type {string[]} */ ([]),
   finding: "",
+  /** What the reader has picked, edited and unticked in each finding, by its id. */
+  choices: /** @type {Record<string, Picks>} */ ({}),
   expanded: false,
   filter: { open: false, text: "", kind: "", project: "" },
   note: "",
+  /** The search in Notes. */
+  query: "",
   /** The row that is open in History. */
   record: "",
   sheet: /** @type {"" | "keys" | "bulk"} */ (""),
@@ -71,7 +76,7 @@ export function configure(edit) {
     const config = await ask({ call: "config" });
     edit(config);
     await ask({ call: "save-config", config });
-    update({ snapshot: { ...state.snapshot, config } });
+    update({ snapshot: { ...state.snapshot, config }, toast: state.toast?.failed ? null : state.toast });
   });
   saving = saved.catch(() => {});
   return saved;

@@ -88,7 +88,7 @@ def test_typing_meant_for_a_finding_that_has_gone_decides_no_other(bg, app):
     page = app.review()
     listed = bg.json("list")["findings"]
     (edited,) = [finding for finding in listed if finding["title"] == page.text(".claim h1")]
-    page.press("e")
+    page.press(str(len(page.texts(".actions button"))), "e")
     page.wait_for_element("textarea:focus")
     page.run("""setInterval(() => (document.activeElement ?? document.body)
         .dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true })), 100)""")
@@ -150,7 +150,7 @@ def test_c_copies_a_prompt_with_the_notes_quoted(bg, app):
     page = app.review()
     page.press("c")
     page.wait_for_text("Copied", ".toast")
-    page.press("e")
+    page.press(str(len(page.texts(".actions button"))), "e")
     page.wait_for_element("textarea:focus")
     page.press("Ctrl+a", "Ctrl+v")
     page.until(lambda: f"> {FACTS[0]}" in page.run("return document.querySelector('textarea').value"))
@@ -178,3 +178,58 @@ def test_markup_in_a_note_stays_text_and_the_window_makes_no_request(bg, app):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_double_click_decides_one_finding(bg, app):
+    bg.kb(*twins(3))
+    page = app.review()
+    page.run("""const click = () => document.querySelector('.decision [aria-keyshortcuts=D]').click();
+        click(); return new Promise((done) => setTimeout(() => done(click()), 300))""")
+    page.wait_for_text("Dismissed", ".toast")
+    page.wait_for_preview()
+    assert statuses(bg) == ["dismissed", "pending", "pending"]
+
+
+def test_z_retries_a_refused_undo_and_reaches_no_earlier_decision(bg, app):
+    log = bg.kb(*twins(2))
+    page = app.review()
+    page.press("d")
+    page.wait_for_text("Dismissed", ".toast")
+    page.wait_for_preview()
+    title = page.text(".claim h1")
+    page.press("a")
+    page.wait_for_text("Written", ".toast")
+    log.folder.rename(away := bg.home / "away")
+    page.press("z")
+    page.wait_for_element(".toast.failed")
+    away.rename(log.folder)
+    page.press("z")
+    page.wait_for_text(f"Undone: {title}", ".toast")
+    assert statuses(bg) == ["dismissed", "pending"]
+
+
+def test_an_edit_survives_moving_away_and_only_the_chosen_action_is_edited(bg, app):
+    bg.kb(*twins(2))
+    page = app.review()
+    page.press("e")
+    assert not page.texts("textarea")
+    page.press(str(len(page.texts(".actions button"))), "e")
+    page.wait_for_element("textarea:focus")
+    page.press("Ctrl+a")
+    page.type("kept")
+    page.press("Esc", "j", "k", "/", "Ctrl+Enter")
+    page.wait_for_text("kept", ".change[aria-busy=false] .added")
+    assert statuses(bg) == ["pending", "pending"]
+
+
+def test_the_first_screen_of_long_copies_says_which_file_is_deleted(bg, app):
+    (folder := bg.home / "notes").mkdir()
+    for name in ("first", "second"):
+        (folder / f"{name}.md").write_text("\n".join(f"{fact} Step {n}." for n in range(8) for fact in FACTS))
+    app.configure('[sources]\nmarkdown = ["~/notes"]\n')
+    page = app.review()
+    sides = page.texts(".quote .meta")
+    (goes,) = [name for name in ("first.md", "second.md") if any(name in s and "Goes" in s for s in sides)]
+    assert any("Stays" in side for side in sides) and f"Delete {goes}" in page.text(".decision .primary")
+    in_view = "return document.querySelector('.diff .heading').getBoundingClientRect().bottom < innerHeight - 48"
+    assert f"Delete the file {goes}" in page.text(".diff .heading") and page.run(in_view)

@@ -32,7 +32,7 @@ def tour(page: Page) -> Iterator[str]:
             yield f"evidence-{view}"
         page.press("j")
 
-    page.press("e")
+    page.press(str(max(len(page.texts(".actions button")), 1)), "e")
     page.wait_for_preview()
     yield "editing"
     page.press("Esc", "a")

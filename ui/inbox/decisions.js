@@ -8,7 +8,7 @@ import { openFinding, refresh } from "./queue.js";
 
 /** @import { Choice, Finding } from "../types.js" */
 
-/** @type {{ id: string, position: number, reverse: () => Promise<unknown> }[]} */
+/** @type {{ id: string, title: string, position: number, reverse: () => Promise<unknown> }[]} */
 const made = [];
 
 /**
@@ -30,12 +30,12 @@ async function carryOut(decision) {
  * @param {() => Promise<string>} decision
  * @param {() => Promise<unknown>} reverse
  */
-function decide({ id }, decision, reverse) {
+function decide({ id, title }, decision, reverse) {
   const position = state.order.indexOf(id);
   update({ finding: id });
   return carryOut(async () => {
     const text = await decision();
-    made.push({ id, position, reverse });
+    made.push({ id, title, position, reverse });
     return { text, undoable: true };
   });
 }
@@ -59,7 +59,10 @@ export function approveAll(findings) {
     /** @type {string[]} */
     const written = [];
     const reverse = async () => {
-      for (let id = written.pop(); id; id = written.pop()) await ask({ call: "undo", id });
+      for (let id = written.at(-1); id; id = written.at(-1)) {
+        await ask({ call: "undo", id });
+        written.pop();
+      }
     };
     for (const { id } of findings) {
       try {
@@ -68,7 +71,7 @@ export function approveAll(findings) {
         const text = `Written ${written.length} of ${findings.length}. ${error}`;
         return { text, failed: true, undoable: written.length > 0 };
       }
-      if (written.push(id) === 1) made.push({ id, position: 0, reverse });
+      if (written.push(id) === 1) made.push({ id, title: "the exact duplicates", position: 0, reverse });
     }
     return { text: `Written for ${count(written.length, "finding")}`, undoable: true };
   });
@@ -112,10 +115,12 @@ export function mute(finding) {
 
 export async function undoLast() {
   if (state.busy) return;
-  const last = made.pop();
+  const last = made.at(-1);
   if (!last) return say({ text: "Nothing to undo. Older writes are in History." });
-  const undone = await carryOut(() => last.reverse().then(() => ({ text: "Undone" })));
-  if (undone) openFinding(last.id, last.position);
+  // One that fails stays the last, so that the next Z tries it again and never reaches an earlier write.
+  if (!(await carryOut(() => last.reverse().then(() => ({ text: `Undone: ${last.title}` }))))) return;
+  made.pop();
+  openFinding(last.id, last.position);
 }
 
 /**
@@ -126,7 +131,9 @@ export function takeBack(id) {
   return carryOut(async () => {
     await ask({ call: "undo", id });
     made.splice(0, made.length, ...made.filter((decision) => decision.id !== id));
-    return { text: "Undone. The finding is back in the inbox." };
+    await refresh();
+    const isBack = state.snapshot.inbox.some((finding) => finding.id === id);
+    return { text: isBack ? "Undone. The finding is back in the inbox." : "Undone. The finding stays hidden while its kind is muted." };
   });
 }
 

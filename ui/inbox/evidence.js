@@ -1,6 +1,6 @@
 // A finding's claim, and the five views of what it rests on.
 
-import { count, day, kindAndProject } from "../format.js";
+import { count, day, dotted, kindAndProject } from "../format.js";
 import { html } from "../html.js";
 import { Button, Check } from "../parts/controls.js";
 import { Lines } from "../parts/diff.js";
@@ -13,6 +13,8 @@ import { Timeline } from "./timeline.js";
 
 /** More would push the change out of sight. */
 const FIRST_NOTES = 4;
+/** A note that is ticked will be changed, so all but the longest lists show whole. */
+const FIRST_TICKED = 20;
 
 /** @param {{ finding: Finding }} props */
 export function Claim({ finding }) {
@@ -25,7 +27,7 @@ export function Claim({ finding }) {
       </p>
       <h1 dir="auto">${finding.title}</h1>
       ${finding.summary && html`<p dir="auto">${withCode(finding.summary)}</p>`}
-      ${finding.reopened && html`<p class="byline">You dismissed this before. ${finding.reopened}</p>`}
+      ${finding.reopened && html`<p class="byline">${finding.reopened}</p>`}
     </header>
   `;
 }
@@ -35,8 +37,20 @@ function withCode(text) {
   return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
 }
 
-/** @param {{ finding: Finding, ticks?: Ticks }} props */
-export function Evidence({ finding, ticks }) {
+/**
+ * The words of one note that another lacks.
+ * @param {NoteView} note
+ * @param {NoteView | undefined} other
+ */
+function wordsOnlyIn(note, other) {
+  /** @param {string} text */
+  const words = (text) => new Set(text.match(/[\p{L}\p{N}_]+/gu));
+  const theirs = words(other?.text.toLowerCase() ?? "");
+  return other ? [...words(note.text)].filter((word) => !theirs.has(word.toLowerCase())) : [];
+}
+
+/** @param {{ finding: Finding, retired?: string[], ticks?: Ticks }} props */
+export function Evidence({ finding, retired = [], ticks }) {
   const { evidence, notes } = finding;
   const [all, setAll] = useState(false);
   const isBeside = evidence.view === "pair" || evidence.view === "topics";
@@ -47,12 +61,16 @@ export function Evidence({ finding, ticks }) {
    */
   const quote = (note, caption) => {
     const marks = finding.marks.filter((mark) => mark.note === note.id).map((mark) => mark.text);
+    if (finding.kind === "duplicate" && !marks.length) {
+      marks.push(...wordsOnlyIn(note, notes[note === notes[0] ? 1 : 0]));
+    }
+    const fate = retired.length > 0 && (retired.includes(note.id) ? "Goes" : "Stays");
     const isMember = ticks?.members.includes(note.id);
     const skipped = isMember && ticks?.skipped.includes(note.id);
     const tick =
       isMember &&
       html`<${Check} checked=${!skipped} label="Include this note from ${note.topic}" onChange=${() => ticks?.toggle(note.id)} />`;
-    return html`<${Quote} key=${note.id} note=${note} marks=${marks} tick=${tick} caption=${caption} skipped=${skipped} narrow=${isBeside} />`;
+    return html`<${Quote} key=${note.id} note=${note} marks=${marks} tick=${tick} caption=${dotted(caption, fate)} skipped=${skipped} narrow=${isBeside} />`;
   };
   /**
    * @param {NoteView[]} listed
@@ -93,7 +111,7 @@ export function Evidence({ finding, ticks }) {
       case "list":
         return html`
           ${evidence.facts.length > 0 && html`<ul class="facts">${evidence.facts.map((fact) => html`<li dir="auto">${fact}</li>`)}</ul>`}
-          ${list(notes)}
+          ${list(notes, ticks ? FIRST_TICKED : FIRST_NOTES)}
         `;
       case "timeline":
         return html`<${Timeline} terms=${evidence.terms} />${list(notes, 0)}`;

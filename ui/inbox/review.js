@@ -5,10 +5,10 @@ import { count, number, sentence } from "../format.js";
 import { useAnswer, useKeys, withValue } from "../hooks.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
-import { Changes, sourcesOf } from "../parts/diff.js";
+import { Changes, deletedFiles, sourcesOf } from "../parts/diff.js";
 import { MOD } from "../parts/keys.js";
 import { scan } from "../parts/work.js";
-import { state } from "../store.js";
+import { state, update } from "../store.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { approve, copyPrompt, dismiss, mute, muteScope, snooze } from "./decisions.js";
 import { Claim, Evidence } from "./evidence.js";
@@ -20,15 +20,27 @@ const FIELD_LABELS = { text: "Text", topic: "Topic", tag: "Tag", name: "Name" };
 /** Long enough that typing, or holding J, does not ask for a preview at each step. */
 const SETTLE_MS = 80;
 
+/** The second click of a double click lands on the next finding, which nobody has read. */
+const DOUBLE_CLICK_MS = 600;
+let clicked = -DOUBLE_CLICK_MS;
+
+/** @param {() => unknown} decide */
+const oncePerGesture = (decide) => () => {
+  const isSecond = performance.now() - clicked < DOUBLE_CLICK_MS;
+  clicked = performance.now();
+  if (!isSecond) decide();
+};
+
 /** @param {{ finding: Finding }} props */
 export function Review({ finding }) {
-  const [chosen, setChosen] = useState(0);
-  const [values, setValues] = useState(/** @type {Record<number, string>} */ ({}));
-  const [skipped, setSkipped] = useState(/** @type {string[]} */ ([]));
+  const picks = state.choices[finding.id] ?? { chosen: 0, values: {}, skipped: [] };
+  const { chosen, values, skipped } = picks;
+  /** @param {Partial<typeof picks>} changes */
+  const pick = (changes) => update({ choices: { ...state.choices, [finding.id]: { ...picks, ...changes } } });
   const [focusCount, setFocusCount] = useState(0);
   const change = useRef(/** @type {HTMLElement | null} */ (null));
 
-  const index = Math.min(chosen, finding.actions.length - 1);
+  const index = Math.max(0, Math.min(chosen, finding.actions.length - 1));
   const action = finding.actions[index];
   const members = action?.members ?? [];
   /** @type {Choice} */
@@ -46,24 +58,33 @@ export function Review({ finding }) {
   );
   const isShown = preview.value?.subject === subject;
   const apply = () => isShown && approve(finding, choice);
+  // Straight after typing, the preview is still on its way. What was typed is applied once it is there.
+  const awaited = useRef("");
+  const applyTyped = () => {
+    if (document.activeElement?.closest("[role=search]")) return;
+    if (isShown) apply();
+    else if (choice.value !== null) awaited.current = subject;
+  };
+  useLayoutEffect(() => {
+    if (awaited.current !== subject || !(isShown || (preview.fresh && preview.error))) return;
+    awaited.current = "";
+    apply();
+  });
 
   /** @param {number} at */
   const choose = (at) => {
     if (!finding.actions[at]) return;
-    setChosen(at);
+    pick({ chosen: at });
     change.current?.scrollIntoView({ block: "nearest" });
   };
-  const editable = action?.field ? index : finding.actions.findIndex((other) => other.field);
   const edit = () => {
-    const field = finding.actions[editable]?.field;
-    if (!field) return;
-    setChosen(editable);
-    setValues({ [editable]: field.value, ...values });
+    if (!action?.field) return;
+    pick({ values: { [index]: action.field.value, ...values } });
     setFocusCount(focusCount + 1);
   };
   useKeys({
     a: apply,
-    "Mod+Enter": apply,
+    "Mod+Enter": applyTyped,
     e: edit,
     d: () => dismiss(finding),
     "Shift+d": () => mute(finding),
@@ -74,7 +95,7 @@ export function Review({ finding }) {
 
   /** @param {string} id */
   const toggle = (id) =>
-    setSkipped(skipped.includes(id) ? skipped.filter((other) => other !== id) : [...skipped, id]);
+    pick({ skipped: skipped.includes(id) ? skipped.filter((other) => other !== id) : [...skipped, id] });
   const kept = members.length - choice.skip.length;
   // "Update 3 notes" would be untrue with one of them unticked.
   const label = choice.skip.length
@@ -82,11 +103,17 @@ export function Review({ finding }) {
     : action?.label;
   const isUntouched = !choice.skip.length && (choice.value ?? action?.field?.value) === action?.field?.value;
   const changes = preview.value?.changes.length ?? 0;
+  const verb = isUntouched || choice.skip.length ? (label ?? "Apply") : "Apply as edited";
+  const deleted = preview.value ? deletedFiles(preview.value) : "";
+  const checkAgain = () => {
+    update({ toast: null });
+    scan();
+  };
 
   return html`
     <article class="scroll pane" tabindex="0" aria-label="Finding">
       <${Claim} finding=${finding} />
-      <${Evidence} finding=${finding} ticks=${members.length > 1 ? { members, skipped, toggle } : undefined} />
+      <${Evidence} finding=${finding} retired=${preview.value?.retired} ticks=${members.length > 1 ? { members, skipped, toggle } : undefined} />
       <section class="change" ref=${change} aria-label="The change" aria-busy=${!isShown && !preview.error}>
         ${
           finding.actions.length > 1 &&
@@ -106,33 +133,40 @@ export function Review({ finding }) {
           action?.field &&
           choice.value !== null &&
           html`<${Editor} field=${action.field} value=${choice.value} focusCount=${focusCount}
-            onChange=${(/** @type {string} */ value) => setValues({ ...values, [index]: value })} />`
+            onChange=${(/** @type {string} */ value) => pick({ values: { ...values, [index]: value } })} />`
         }
         ${
           preview.value &&
           html`
             <h2>Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}</h2>
             ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
-            <${Changes} preview=${preview.value} />
+            <${Changes} preview=${preview.value} cited=${finding.notes} />
           `
         }
       </section>
       <div class="buttons aside">
         <${Button} look="quiet" keys="C" onClick=${() => copyPrompt(finding)}>Copy as a prompt<//>
-        <${Button} look="quiet" keys="Shift+D" onClick=${() => mute(finding)}>Mute ${muteScope(finding)}<//>
+        <${Button} look="quiet" keys="Shift+D" onClick=${oncePerGesture(() => mute(finding))}>Mute ${muteScope(finding)}<//>
       </div>
     </article>
-    ${preview.error && html`<p class="refusal" role="alert"><strong>This cannot be applied.</strong> ${sentence(preview.error)}</p>`}
+    ${
+      preview.error &&
+      html`
+        <div class="refusal" role="alert">
+          <p><strong>This cannot be applied.</strong> ${sentence(preview.error)}</p>
+          ${
+            !preview.error.includes("read-only") &&
+            html`<${Button} disabled=${state.snapshot.work.activity.state === "working"} onClick=${checkAgain}>Check again<//>`
+          }
+        </div>
+      `
+    }
     <div class="decision" role="group" aria-label="Decision">
-      <${Button} look="primary" keys="A" disabled=${!preview.value} onClick=${apply}>${isUntouched || choice.skip.length ? label : "Apply as edited"}<//>
-      ${
-        preview.error && isUntouched
-          ? html`<${Button} disabled=${state.snapshot.work.activity.state === "working"} onClick=${scan}>Check again<//>`
-          : editable >= 0 && html`<${Button} keys="E" onClick=${edit}>Edit<//>`
-      }
+      <${Button} look="primary" keys="A" disabled=${!preview.value} onClick=${oncePerGesture(apply)}>${deleted ? `Delete ${deleted}` : verb}<//>
+      ${action?.field && html`<${Button} keys="E" onClick=${edit}>Edit<//>`}
       <span class="spacer" />
-      <${Button} keys="H" onClick=${() => snooze(finding)}>Snooze<//>
-      <${Button} keys="D" onClick=${() => dismiss(finding)}>Dismiss<//>
+      <${Button} keys="H" onClick=${oncePerGesture(() => snooze(finding))}>Snooze<//>
+      <${Button} keys="D" onClick=${oncePerGesture(() => dismiss(finding))}>Dismiss<//>
     </div>
   `;
 }

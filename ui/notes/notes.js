@@ -9,7 +9,7 @@ import { Frame } from "../parts/frame.js";
 import { List, rowOf, TALL_ROW } from "../parts/list.js";
 import { Bar } from "../parts/work.js";
 import { state, update } from "../store.js";
-import { useMemo, useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useMemo, useRef } from "../vendor/hooks.js";
 import { NoteDetail } from "./detail.js";
 import { edition, readLibrary, search, wordsOf } from "./library.js";
 import { NoteMap } from "./map.js";
@@ -22,7 +22,9 @@ const PAUSE_MS = 350;
 const SEARCHED_AT_EACH_KEY = 5000;
 
 export function Notes() {
-  const [query, setQuery] = useState("");
+  const { query } = state;
+  /** @param {string} typed */
+  const setQuery = (typed) => update({ query: typed });
   const { value: library, error } = useAnswer(readLibrary, edition());
   const ranking = useAnswer(
     async () => (query.trim() ? ask({ call: "search", query }) : []),
@@ -48,11 +50,19 @@ export function Notes() {
     Escape: open ? showMap : () => setQuery(""),
   });
 
+  // Enter may come before any match has. The first is then opened when it arrives.
+  const awaited = useRef("");
+  useLayoutEffect(() => {
+    if (!query || awaited.current !== query || !ranking.fresh || settled !== query) return;
+    awaited.current = "";
+    update({ note: found[0]?.id ?? "" });
+  });
   /** @param {KeyboardEvent & { currentTarget: HTMLElement }} event */
   const leave = ({ key, currentTarget, isComposing }) => {
     if (isComposing || !["Escape", "Enter", "ArrowDown"].includes(key)) return;
     if (key === "Escape") setQuery("");
-    else update({ note: found[0]?.id ?? "" });
+    else if (ranking.fresh || (found.length && settled === query)) update({ note: found[0]?.id ?? "" });
+    else awaited.current = query;
     currentTarget.blur();
   };
   const progress = ranking.error ? ", by words only" : ranking.fresh ? "" : ", searching by meaning…";

@@ -5,20 +5,42 @@ import { html } from "../html.js";
 import { useState } from "../vendor/hooks.js";
 import { Button } from "./controls.js";
 
-/** @import { Diff, Preview } from "../types.js" */
+/** @import { Diff, NoteView, Preview } from "../types.js" */
 
 /** A merge of two topics may move thousands of notes. */
 const FIRST_CHANGES = 12;
+/** Enough to know a deleted file by. */
+const FIRST_DELETED_LINES = 3;
 
-/** @param {{ preview: Preview }} props */
-export function Changes({ preview }) {
+/** @param {Diff} change */
+const deletesFile = ({ from, to }) => to === null && !!from?.startsWith("/");
+
+/**
+ * The files that a change deletes, in a few words, or "".
+ * @param {Preview} preview
+ */
+export function deletedFiles({ changes }) {
+  const names = changes.filter(deletesFile).map((change) => change.from?.split("/").at(-1) ?? "");
+  return names.length > 1 ? count(names.length, "file") : (names[0] ?? "");
+}
+
+/** @param {{ preview: Preview, cited?: NoteView[] }} props Edits to files that hold no `cited` note only keep links alive. */
+export function Changes({ preview, cited = [] }) {
   const [all, setAll] = useState(false);
-  const shown = all ? preview.changes : preview.changes.slice(0, FIRST_CHANGES);
+  const files = cited.flatMap((note) => ("path" in note ? note.path : []));
+  const leaves = preview.changes.some(({ from, to }) => from !== null && from !== to);
+  /** @param {Diff} change */
+  const isUpkeep = ({ from, to }) => leaves && files.length > 0 && from === to && !files.includes(from ?? "");
+  const main = preview.changes.filter((change) => !isUpkeep(change));
+  main.sort((a, b) => Number(deletesFile(b)) - Number(deletesFile(a)));
+  const upkeep = preview.changes.filter(isUpkeep);
+  const shown = all ? [...main, ...upkeep] : main.slice(0, FIRST_CHANGES);
   const rest = preview.changes.length - shown.length;
+  const more = rest === upkeep.length ? `the links kept up in ${count(rest, "file")}` : count(rest, "more change");
   return html`
     ${preview.warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
-    ${shown.map((change) => html`<${Lines} heading=${describe(change)} diff=${change.diff} />`)}
-    ${rest > 0 && html`<${Button} look="quiet" onClick=${() => setAll(true)}>Show ${count(rest, "more change")}<//>`}
+    ${shown.map((change) => html`<${Lines} heading=${describe(change)} diff=${change.diff} first=${deletesFile(change) ? FIRST_DELETED_LINES : undefined} />`)}
+    ${rest > 0 && html`<${Button} look="quiet" onClick=${() => setAll(true)}>Show ${more}<//>`}
   `;
 }
 
@@ -29,19 +51,22 @@ export function sourcesOf(preview) {
 }
 
 /** @param {Diff} change */
-function describe({ from, to, source }) {
+function describe(change) {
+  const { from, to, source } = change;
   /** @param {string} place */
   const name = (place) => (place.startsWith(`${source}/`) ? place.slice(source.length + 1) : tilde(place));
   if (from === null) return html`Add to <b>${name(to ?? source)}</b>`;
-  if (to === null) return html`Retire from <b>${name(from)}</b>`;
+  if (to === null) return html`${deletesFile(change) ? "Delete the file" : "Retire from"} <b>${name(from)}</b>`;
   return from === to
     ? html`Edit in <b>${name(to)}</b>`
     : html`Move from <b>${name(from)}</b> to <b>${name(to)}</b>`;
 }
 
-/** @param {{ heading: import("../html.js").Children, diff: string }} props */
-export function Lines({ heading, diff }) {
-  const lines = diff.replace(/\n$/, "").split("\n");
+/** @param {{ heading: import("../html.js").Children, diff: string, first?: number }} props */
+export function Lines({ heading, diff, first }) {
+  const [whole, setWhole] = useState(false);
+  const all = diff.replace(/\n$/, "").split("\n");
+  const lines = whole ? all : all.slice(0, first);
   const partners = pairUp(lines);
   return html`
     <div class="diff">
@@ -55,6 +80,7 @@ export function Lines({ heading, diff }) {
           return html`<div class="line ${look}"><span>${line[0]}</span><span dir="auto">${text}</span></div>`;
         })
       }
+      ${lines.length < all.length && html`<${Button} look="quiet" onClick=${() => setWhole(true)}>Show ${count(all.length - lines.length, "more line")}<//>`}
     </div>
   `;
 }

@@ -1,6 +1,6 @@
 // A quoted note.
 
-import { day, dotted, tilde } from "../format.js";
+import { day, dotted, fileName, tilde } from "../format.js";
 import { html } from "../html.js";
 import { update } from "../store.js";
 import { useState } from "../vendor/hooks.js";
@@ -27,7 +27,7 @@ export function Quote({ note, marks, tick, caption, skipped, narrow }) {
         ${tick}
         ${caption && html`<b>${caption}</b>`}
         <button type="button" class="link clip" title=${placeOf(note)} onClick=${() => update({ view: "notes", note: note.id })}>
-          ${dotted(note.topic, day(note.created))}
+          ${dotted("path" in note ? `${fileName(note.path)}:${note.line}` : note.topic, day(note.created))}
         </button>
       </div>
       <p class="text" dir="auto">${highlight(whole ? text : excerpt, marks)}</p>
@@ -61,13 +61,18 @@ function excerptOf(text, marks, length) {
 }
 
 /**
+ * A mark never starts inside a word. It ends with one too, but for a search's, which may be half typed.
  * @param {string[]} marks
  * @param {string} flags
  */
 function patternOf(marks, flags = "") {
   const longestFirst = marks.filter(Boolean).sort((a, b) => b.length - a.length);
-  const escaped = longestFirst.map((mark) => mark.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return escaped.length ? new RegExp(`(${escaped.join("|")})`, flags) : null;
+  const bounded = longestFirst.map((mark) => {
+    const [start, end] = [/^[a-z\d]/i.test(mark), !flags && /[a-z\d]$/i.test(mark)];
+    const escaped = mark.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return `${start ? "(?<![a-zA-Z\\d])" : ""}${escaped}${end ? "(?![a-zA-Z\\d])" : ""}`;
+  });
+  return bounded.length ? new RegExp(`(${bounded.join("|")})`, flags) : null;
 }
 
 /**

@@ -80,10 +80,14 @@ export function rowsFor(table) {
           complain(`“${name}” takes a ${step === "1" ? "whole " : ""}number from ${min} to ${max}.`);
         }
       };
+      /** @param {HTMLInputElement | null} field */
+      const show = (field) => {
+        if (field && field !== document.activeElement) field.value = String(values[key]);
+      };
       // The value is only a default, so that progress of a pass does not redraw over the typing.
       return html`
         <${Row} name=${name} help=${help}>
-          <input key=${values[key]} type="number" required aria-label="${name} (${unit})" defaultValue=${values[key]}
+          <input ref=${show} type="number" required aria-label="${name} (${unit})" defaultValue=${values[key]}
             min=${min} max=${max} step=${step} disabled=${disabled} onChange=${change} />
           <span class="unit dim">${unit}</span>
         <//>

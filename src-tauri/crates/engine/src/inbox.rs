@@ -25,7 +25,10 @@ pub fn findings(store: &Store, config: &Config, status: Option<Status>) -> Resul
     let undecided = matches!(status, Some(Status::Pending | Status::Snoozed));
     let mut stored = if undecided { store.undecided_findings()? } else { store.all_findings()? };
     let (acceptance, now) = (store.acceptance()?, Timestamp::now());
-    stored.retain(|finding| !(finding.is_undecided() && is_muted(&finding.draft, config)));
+    // What the user has set aside stays where they put it.
+    if status != Some(Status::Snoozed) {
+        stored.retain(|finding| !(finding.is_undecided() && is_muted(&finding.draft, config)));
+    }
     stored.sort_by_key(|finding| (finding.rank, finding.draft.kind));
     let mut findings: Vec<Finding> =
         stored.into_iter().filter_map(|stored| view(stored, &acceptance, now)).collect();

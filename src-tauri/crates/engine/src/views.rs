@@ -34,6 +34,10 @@ impl Default for Choice {
 pub struct Preview {
     pub changes: Vec<Diff>,
     pub warnings: Vec<String>,
+    /// The notes that an approval takes out whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<NoteId>>", optional)]
+    pub retired: Vec<NoteId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_core::finding::{Draft, FieldKind, Finding, Kind, Status, WordedBy};
+use helix_bg_core::finding::{Draft, Edit, FieldKind, Finding, Kind, Status, WordedBy};
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_sources::helix::{self, Repair};
 use jiff::{SignedDuration, Timestamp};
@@ -150,7 +150,9 @@ impl Api {
                 Ok(())
             })?;
         }
-        self.carry_out(&finding.id, &intent, write)
+        let retired = action.edits.iter().filter(|edit| matches!(edit, Edit::Retire { .. }));
+        let retired = retired.filter_map(|edit| Some(edit.target()?.note.clone())).collect();
+        Ok(Preview { retired, ..self.carry_out(&finding.id, &intent, write)? })
     }
 
     fn reversal(&self, id: &str, write: bool) -> Result<Preview> {
