@@ -13,9 +13,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
+
+try:
+    import tomllib
+except ImportError:
+    sys.exit("This needs Python 3.11 or later. Apple's is 3.9: run it with Homebrew's.")
 
 ROOT = Path(__file__).resolve().parent.parent
 GITLEAKS_LICENSE = ROOT / "src-tauri/crates/core/src/secrets/LICENSE-gitleaks"
@@ -123,10 +127,13 @@ def build_dmg(runtime: Path, out: Path) -> Path:
         "hardenedRuntime": identity != "-",
     }
     config = json.dumps({"bundle": {"macOS": macos}})
-    subprocess.run(
-        ["npx", "--yes", TAURI_CLI, "build", "--config", config, "--", "--locked"], cwd=ROOT, check=True
-    )
-    shutil.copytree(TARGET / "release/bundle/macos/helix-bg.app", out / "helix-bg.app", dirs_exist_ok=True)
+    # A secret that a repository lacks arrives empty, and Tauri would try to sign with it.
+    env = {name: value for name, value in os.environ.items() if value or not name.startswith("APPLE_")}
+    command = ["npx", "--yes", TAURI_CLI, "build", "--config", config, "--", "--locked"]
+    subprocess.run(command, cwd=ROOT, env=env, check=True)
+    # macOS kills a signed program whose file was overwritten in place.
+    shutil.rmtree(out / "helix-bg.app", ignore_errors=True)
+    shutil.copytree(TARGET / "release/bundle/macos/helix-bg.app", out / "helix-bg.app")
     (image,) = (TARGET / "release/bundle/dmg").glob(f"*_{VERSION}_*.dmg")
     return Path(shutil.copy(image, out))
 

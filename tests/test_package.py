@@ -1,6 +1,7 @@
 """The Debian package."""
 
 import json
+import plistlib
 import subprocess
 import sys
 from pathlib import Path
@@ -27,3 +28,20 @@ def test_the_deb_runs_the_demo_on_its_own_runtime(bg):
     )
     scan = json.loads(demo)
     assert scan["problems"] == [] and scan["stats"]["embedded"] >= 100 and scan["findings"]
+
+
+def test_the_app_for_macos_is_made_anew_and_signed_last(tmp_path):
+    """Apple's two tools are stand-ins, which record what they were asked."""
+    for name in ("sips", "codesign", "helix-bg", "helix-bg-hook"):
+        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} >>"{tmp_path}/calls"\n')
+        (tmp_path / name).chmod(0o755)
+    (leftover := tmp_path / "helix-bg.app/leftover").mkdir(parents=True)
+    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "HOME": str(tmp_path)}
+    printed = subprocess.check_output([ROOT / "scripts/wrap-app", tmp_path], env=env, text=True)
+
+    contents = leftover.parent.resolve() / "Contents"
+    info = plistlib.loads((contents / "Info.plist").read_bytes())
+    identifier = json.loads((ROOT / "src-tauri/tauri.conf.json").read_text())["identifier"]
+    assert (printed.strip(), info["CFBundleIdentifier"]) == (str(contents.parent), identifier)
+    assert (contents / "MacOS" / info["CFBundleExecutable"]).is_file() and not leftover.exists()
+    assert (tmp_path / "calls").read_text().split() == ["sips", "codesign"]

@@ -5,6 +5,7 @@ mod cli;
 mod demo;
 #[cfg(feature = "desktop")]
 mod desktop;
+mod installed;
 mod judge;
 mod logs;
 mod output;

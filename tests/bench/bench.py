@@ -21,7 +21,7 @@ from notes import Note
 
 HERE = Path(__file__).resolve().parent
 PEER_MODEL = HERE.parents[1] / "target/bench/peer-model"
-PARTS = ("peer", "repeat", "first-findings", "tenfold", "transcripts")
+PARTS = ("peer", "repeat", "first-findings", "tenfold", "projects", "transcripts")
 
 # MiniLM's multiply-adds: on bytes for each token, and on floats for each pair of tokens in a passage.
 PER_TOKEN = 6 * (4 * 384 * 384 + 2 * 384 * 1536)
@@ -65,7 +65,10 @@ def main() -> None:
         if "first-findings" in args.only:
             first_findings(Product(Path(scratch, "early"), first(args.size)))
         if "tenfold" in args.only:
-            tenfold(Product(Path(scratch, "tenfold"), first(args.size * 10)), base)
+            *most, last = first(args.size * 10 + 1)
+            tenfold(Product(Path(scratch, "tenfold"), most), base, last)
+        if "projects" in args.only:
+            projects(Path(scratch, "projects"), sample)
         if args.huge:
             huge(Product(Path(scratch, "huge"), first(args.huge)), base.cost.wall * args.huge / args.size)
         if "transcripts" in args.only:
@@ -139,13 +142,47 @@ def first_findings(product: Product) -> None:
         verdict(False, f"no finding appeared before the scan ended, after {seconds:.1f} s")
 
 
-def tenfold(product: Product, base: Scan) -> None:
+def tenfold(product: Product, base: Scan, new: Note) -> None:
     scan = product.scan()
     show_scan("ten times the notes", scan)
     show_scan("  and again, nothing new", product.scan())
+    notes.store(product.kb, [new])
+    again = product.scan()
+    show_scan("  and after one more note", again)
+    share = again.cost.cpu / scan.cost.cpu
+    verdict(share <= 0.01, f"one more note costs {share:.1%} of that first scan's CPU time (at most 1%)")
     growth = scan.cpu_less_judging / base.cpu_less_judging
     verdict(growth <= 12, f"ten times the notes cost {growth:.1f} times the CPU time (at most 12)")
     verdict(scan.cost.megabytes <= 700, f"and {scan.cost.megabytes:.0f} MB (at most 700)")
+
+
+def projects(scratch: Path, sample: list[Note]) -> None:
+    """Each project is a repository with an instruction file, found unasked. Only what needs no model runs."""
+
+    def cost(count: int) -> Cost:
+        product = Product(scratch / str(count), [])
+        for number, note in zip(range(count), itertools.cycle(sample)):
+            (repository := product.home / f"code/project{number}").mkdir(parents=True)
+            (repository / "CLAUDE.md").write_text(f"{note.body}\n\nStart at `src/part{number}.rs`.\n")
+            git = [
+                "git",
+                "-C",
+                str(repository),
+                "-c",
+                "user.name=Test",
+                "-c",
+                "user.email=test@example.invalid",
+            ]
+            for command in ("init -q", "add -A", f"commit -qm {number}"):
+                subprocess.run([*git, *command.split()], env=product.env, check=True)
+        spent = product.start("scan", "--no-llm", "--kind=decay", "--kind=quality").result().cost
+        show_cost(f"{count} projects", spent)
+        return spent
+
+    few, many = cost(50), cost(500)
+    verdict(
+        many.cpu <= 12 * few.cpu, f"ten times the projects cost {many.cpu / few.cpu:.1f} times (at most 12)"
+    )
 
 
 def huge(product: Product, expected_seconds: float) -> None:
@@ -165,6 +202,7 @@ def huge(product: Product, expected_seconds: float) -> None:
     )
     verdict(scan.cost.megabytes <= 1500, f"it finished within {scan.cost.megabytes:.0f} MB (at most 1,500)")
     say(f"  meanwhile `list` took {statistics.median(waits):.2f} s (median), {max(waits):.2f} s (most)")
+    show_scan("  and again, nothing new", product.scan())
 
 
 def conversations(product: Product, total_bytes: int = 2 * 10**9) -> None:

@@ -231,5 +231,5 @@ def test_the_first_screen_of_long_copies_says_which_file_is_deleted(bg, app):
     sides = page.texts(".quote .meta")
     (goes,) = [name for name in ("first.md", "second.md") if any(name in s and "Goes" in s for s in sides)]
     assert any("Stays" in side for side in sides) and f"Delete {goes}" in page.text(".decision .primary")
-    in_view = "return document.querySelector('.diff .heading').getBoundingClientRect().bottom < innerHeight - 48"
-    assert f"Delete the file {goes}" in page.text(".diff .heading") and page.run(in_view)
+    bottom = page.run("return document.querySelector('.diff .heading').getBoundingClientRect().bottom")
+    assert f"Delete the file {goes}" in page.text(".diff .heading") and bottom < 640 - 48

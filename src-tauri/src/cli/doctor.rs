@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use helix_bg_engine::api::{self, Api, Skipped};
 use helix_bg_engine::dirs::Dirs;
-use helix_bg_engine::problem::ProblemKind;
+use helix_bg_engine::problem::{Problem, ProblemKind};
 use helix_bg_engine::source::Source;
 use helix_bg_engine::text::count;
 use serde_json::json;
 
 use super::Context;
 use super::sources::SourceFlags;
-use crate::agent;
+use crate::{agent, installed};
 
 /// `doctor --json` lists them all.
 const MOST_NAMED: usize = 8;
@@ -33,6 +33,10 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     problems.extend(fault);
     problems.extend(agent::diagnose(dirs));
     problems.extend(api::git_problem());
+    if !installed::can_notify() {
+        let message = "macOS shows them only from an app: start helix-bg.app, or use scripts/run";
+        problems.push(Problem::new(ProblemKind::Notice, "notifications", message));
+    }
     let (notices, faults): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|p| p.kind == ProblemKind::Notice);
     let skipped = if scope.sources.is_empty() { api::skipped(dirs, &config) } else { Vec::new() };

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod downloads;
+mod login;
 mod protocol;
 mod readers;
 mod relay;
@@ -48,6 +49,8 @@ pub fn run(dirs: Dirs, launch: Launch) -> Result<()> {
             }))
             .plugin(tauri_plugin_autostart::Builder::new().arg(HIDDEN_FLAG).build());
     }
+    #[cfg(target_os = "macos")]
+    let builder = builder.activate_ignoring_other_apps(!launch.hidden);
     // A second start ends in here, before it has touched the state.
     #[cfg_attr(not(target_os = "macos"), expect(unused_mut))]
     let mut app = builder
@@ -56,7 +59,10 @@ pub fn run(dirs: Dirs, launch: Launch) -> Result<()> {
         .build(tauri::generate_context!())
         .context("the window system could not be started")?;
     #[cfg(target_os = "macos")]
-    app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+    if launch.hidden {
+        // An app that starts as an accessory and then shows a window may have a dead menu bar.
+        app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+    }
 
     let (news, heard) = mpsc::channel();
     let shell = Shell::start(dirs, launch.demo, news).inspect_err(|error| announce_failure(&app, error))?;
@@ -152,7 +158,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg_attr(not(target_os = "macos"), expect(unused_variables))]
 fn announce_failure(app: &tauri::App, error: &anyhow::Error) {
     tracing::error!("{error:#}");
-    if !std::io::stderr().is_terminal() {
+    if !std::io::stderr().is_terminal() && crate::installed::can_notify() {
         #[cfg(target_os = "macos")]
         let _ = notify_rust::set_application(&app.config().identifier);
         // A summary, unlike a body, is never read as markup. With no notification service, the log has it.

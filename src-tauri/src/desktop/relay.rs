@@ -12,7 +12,7 @@ use tauri::{AppHandle, Emitter};
 
 use super::protocol::{Route, Signal};
 use super::tray::Tray;
-use super::{Shell, bridge, locked, settings, system, window};
+use super::{Shell, bridge, locked, login, system, window};
 use crate::supervisor::Event;
 
 /// Progress can come hundreds of times a second, and nobody reads faster than this.
@@ -97,7 +97,7 @@ impl Relay {
         self.pending = api.findings(Some(Status::Pending))?.len();
         let wanted = api.config()?.app.start_at_login;
         if !shell.demo && self.at_login != Some(wanted) {
-            let failure = settings::set_login_entry(&self.app, wanted).err();
+            let failure = login::set_entry(&self.app, wanted).err();
             self.at_login = failure.is_none().then_some(wanted);
             *locked(&shell.login_error) = failure.map(|error| format!("{error:#}"));
         }

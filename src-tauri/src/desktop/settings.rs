@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use helix_bg_engine::api::Api;
 use helix_bg_engine::config::Sources;
 use helix_bg_engine::dirs::Dirs;
-use tauri::AppHandle;
-use tauri_plugin_autostart::ManagerExt;
 
 use super::protocol::SourceChange;
 
@@ -21,12 +19,6 @@ pub fn change_source(api: &Api, path: &Path, change: SourceChange) -> Result<()>
         api.save_config(&config)?;
     }
     Ok(())
-}
-
-/// Adds or removes the system's entry, which always follows `app.start_at_login`.
-pub fn set_login_entry(app: &AppHandle, wanted: bool) -> Result<()> {
-    let entry = app.autolaunch();
-    if wanted { entry.enable() } else { entry.disable() }.context("the login entry could not be changed")
 }
 
 fn edit_sources(sources: &mut Sources, dirs: &Dirs, path: &Path, change: SourceChange) -> Result<()> {

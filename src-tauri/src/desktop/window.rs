@@ -77,6 +77,8 @@ fn show(app: &AppHandle, route: Option<Route>) -> tauri::Result<()> {
         .min_inner_size(720.0, 480.0)
         .center()
         .data_directory(shell.dirs.cache.join("webview"))
+        // macOS has no such folder, and would keep the page's data in ~/Library/WebKit.
+        .incognito(cfg!(target_os = "macos"))
         .on_navigation(|url| url.scheme() == "tauri")
         .on_new_window(|_, _| NewWindowResponse::Deny)
         // Until the page is there, a dark theme would flash white.

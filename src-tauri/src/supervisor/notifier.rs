@@ -10,6 +10,7 @@ use helix_bg_engine::config::Notifications;
 use jiff::Timestamp;
 
 use super::{Event, Outlet, presence};
+use crate::installed;
 use crate::output::printable;
 
 const SENT_MEMO: &str = "notifications-sent";
@@ -34,7 +35,7 @@ impl Notifier {
     }
 
     pub async fn tick(&mut self, api: &Api, settings: &Notifications) {
-        if self.next_look.is_some_and(|next| next <= Instant::now()) {
+        if self.next_look.is_some_and(|next| next <= Instant::now()) && installed::can_notify() {
             let start = Instant::now();
             let wait = self.announce(api, settings).await.unwrap_or_else(|error| {
                 tracing::info!("no notification could be sent: {error:#}");

@@ -27,11 +27,10 @@ impl Launch {
                 .map(str::to_owned)
                 .with_context(|| format!("{}: the path is not UTF-8", path.display()))
         };
-        let program = std::env::current_exe().and_then(|path| path.canonicalize());
         let own = dirs.env().map(|(name, path)| (name, path.to_owned()));
         let agents = AGENT_FOLDERS.into_iter().filter_map(|name| Some((name, moved(name, dirs)?)));
         Ok(Self {
-            program: text(&program.context("cannot tell where this program is")?)?,
+            program: text(&crate::installed::lasting_path()?)?,
             env: own
                 .into_iter()
                 .chain(agents)
