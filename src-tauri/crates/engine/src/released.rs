@@ -33,9 +33,46 @@ pub mod source {
 pub mod text {
     pub use helix_bg_core::phrase::{count, headline, shorten, slug};
     pub use helix_bg_core::{encoding, secrets};
-    pub use helix_bg_text::{grammar, sentences, words};
+    pub use helix_bg_text::{sentences, words};
 
     pub use crate::diff::diff;
+
+    pub mod grammar {
+        use std::ops::Range;
+
+        pub use helix_bg_text::grammar::*;
+        use rustc_hash::FxHashMap;
+
+        /// Numbers the stems of the texts that it reads, from 0.
+        #[derive(Default)]
+        pub struct Vocabulary(FxHashMap<Stem, Stem>);
+
+        impl Vocabulary {
+            /// The sentences of `text` outside code blocks.
+            pub fn read(&mut self, text: &str) -> Vec<Sentence> {
+                let sentences = helix_bg_text::analyse(text).sentences.into_iter();
+                sentences.map(|sentence| self.renumbered(sentence)).collect()
+            }
+
+            /// Reads one range of `text` as a sentence.
+            pub fn sentence(&mut self, text: &str, range: Range<usize>) -> Sentence {
+                self.renumbered(Sentence::of(text, range))
+            }
+
+            /// How many stems it has numbered.
+            pub fn size(&self) -> usize {
+                self.0.len()
+            }
+
+            fn renumbered(&mut self, mut sentence: Sentence) -> Sentence {
+                for token in &mut sentence.tokens {
+                    let next = self.0.len() as Stem;
+                    token.word.stem = *self.0.entry(token.word.stem).or_insert(next);
+                }
+                sentence
+            }
+        }
+    }
 }
 
 pub mod wording {

@@ -12,17 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub use crate::Stem;
-use crate::{sentences, stem_id, words};
+use crate::{stem_id, words};
 
 /// A longer run with no full stop is a pasted dump. Giving it no tokens bounds the work on each sentence.
 const MAX_SENTENCE_BYTES: usize = 1000;
-
-/// Numbers the stems of the texts that it reads from 0, where an analysis gives them their lasting numbers.
-#[derive(Default)]
-pub struct Vocabulary {
-    spellings: Spellings,
-    stems: FxHashMap<Stem, Stem>,
-}
 
 /// Looks each spelling up only once.
 #[derive(Default)]
@@ -85,29 +78,6 @@ pub enum Bond {
     Space,
     /// Punctuation, or the start of the sentence.
     Break,
-}
-
-impl Vocabulary {
-    /// The sentences of `text` outside code blocks.
-    pub fn read(&mut self, text: &str) -> Vec<Sentence> {
-        let ranges = sentences::sentences(text).into_iter().filter(|range| range.len() <= MAX_SENTENCE_BYTES);
-        ranges.map(|range| self.sentence(text, range)).collect()
-    }
-
-    /// Reads one range of `text` as a sentence.
-    pub fn sentence(&mut self, text: &str, range: Range<usize>) -> Sentence {
-        let mut sentence = self.spellings.sentence(text, range);
-        for token in &mut sentence.tokens {
-            let next = self.stems.len() as Stem;
-            token.word.stem = *self.stems.entry(token.word.stem).or_insert(next);
-        }
-        sentence
-    }
-
-    /// How many stems it has numbered.
-    pub fn size(&self) -> usize {
-        self.stems.len()
-    }
 }
 
 impl Spellings {
