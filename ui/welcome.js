@@ -43,7 +43,7 @@ export function Welcome() {
           <img src="icon.png" alt="" width="60" height="60" />
           <div>
             <h1>Keep your agent’s notes true</h1>
-            <p class="dim">You approve every change. No note leaves this machine.</p>
+            <p class="dim">You approve every change. No note leaves this machine unless you choose so.</p>
           </div>
         </header>
         <h2>${sources.length ? `Found ${count(sources.length, "source")} of notes` : "No notes found yet"}</h2>

@@ -133,7 +133,11 @@ export function takeBack(id) {
     made.splice(0, made.length, ...made.filter((decision) => decision.id !== id));
     await refresh();
     const isBack = state.snapshot.inbox.some((finding) => finding.id === id);
-    return { text: isBack ? "Undone. The finding is back in the inbox." : "Undone. The finding stays hidden while its kind is muted." };
+    return {
+      text: isBack
+        ? "Undone. The finding is back in the inbox."
+        : "Undone. The finding stays hidden while its kind is muted.",
+    };
   });
 }
 

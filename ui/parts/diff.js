@@ -36,7 +36,8 @@ export function Changes({ preview, cited = [] }) {
   const upkeep = preview.changes.filter(isUpkeep);
   const shown = all ? [...main, ...upkeep] : main.slice(0, FIRST_CHANGES);
   const rest = preview.changes.length - shown.length;
-  const more = rest === upkeep.length ? `the links kept up in ${count(rest, "file")}` : count(rest, "more change");
+  const more =
+    rest === upkeep.length ? `the links kept up in ${count(rest, "file")}` : count(rest, "more change");
   return html`
     ${preview.warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
     ${shown.map((change) => html`<${Lines} heading=${describe(change)} diff=${change.diff} first=${deletesFile(change) ? FIRST_DELETED_LINES : undefined} />`)}
@@ -56,7 +57,8 @@ function describe(change) {
   /** @param {string} place */
   const name = (place) => (place.startsWith(`${source}/`) ? place.slice(source.length + 1) : tilde(place));
   if (from === null) return html`Add to <b>${name(to ?? source)}</b>`;
-  if (to === null) return html`${deletesFile(change) ? "Delete the file" : "Retire from"} <b>${name(from)}</b>`;
+  if (to === null)
+    return html`${deletesFile(change) ? "Delete the file" : "Retire from"} <b>${name(from)}</b>`;
   return from === to
     ? html`Edit in <b>${name(to)}</b>`
     : html`Move from <b>${name(from)}</b> to <b>${name(to)}</b>`;

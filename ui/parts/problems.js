@@ -46,7 +46,11 @@ export function Hints() {
   const bytes = work.download ? 0 : missingBytes(false);
   /** @type {[boolean, string, string][]} */
   const hints = [
-    [bytes > 0, "models", work.download_error ? "The download failed: try again" : `Download the models (${size(bytes)})`],
+    [
+      bytes > 0,
+      "models",
+      work.download_error ? "The download failed: try again" : `Download the models (${size(bytes)})`,
+    ],
     [modelProblems().length > 0, "models", "A model could not be used"],
     [
       repositories > 0,
