@@ -31,7 +31,10 @@ def test_every_action(demo, kind):
     for finding in findings:
         for number, action in enumerate(finding["actions"], 1):
             where, before = (finding["title"], action["label"]), log.meaning()
-            demo.run("approve", finding["id"], "--action", number)
+            edit = ["--edit", "It works another way now."] if action["label"].startswith("Rewrite") else []
+            if edit:
+                assert "until you edit" in demo.refused("approve", finding["id"], "--action", number)
+            demo.run("approve", finding["id"], "--action", number, *edit)
             assert log.meaning() != before, where
             if number == len(finding["actions"]):
                 assert any("[source: system2]" in note.body for note in log.live()[-50:]), where
