@@ -88,7 +88,8 @@ def test_a_moved_folder_gets_a_memory_folder_and_a_deleted_one_a_notice(bg):
 def test_dead_links_are_mended_and_examples_left_alone(bg):
     text = (
         "Fire slowly, as [[ramps]] says.\n\nSee [the chart](chart.md).\n\n"
-        "Write links like [[name]], for example.\n\nThe [shelves](shelves.md) crack.\n"
+        "Write links like [[name]], for example.\n\n"
+        "Avoid “see [[this]]”.\n\nThe [shelves](shelves.md) crack.\n"
     )
     files = {
         "MEMORY.md": "Notes.\n",

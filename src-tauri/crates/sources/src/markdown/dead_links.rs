@@ -44,8 +44,14 @@ pub fn find<'a>(shelf: &'a Shelf, file: &'a File) -> impl Iterator<Item = (&'a L
             _ => false,
         };
         let is_example = || {
-            let line = document.text[document.whole_lines(link.whole.clone())].to_lowercase();
-            EXAMPLE_SIGNS.iter().any(|sign| line.replace(&link.path.to_lowercase(), "").contains(sign))
+            let lines = document.whole_lines(link.whole.clone());
+            let is_quoted = !document.text[lines.start..link.whole.start]
+                .matches(['"', '“', '”'])
+                .count()
+                .is_multiple_of(2);
+            let line = document.text[lines].to_lowercase();
+            is_quoted
+                || EXAMPLE_SIGNS.iter().any(|sign| line.replace(&link.path.to_lowercase(), "").contains(sign))
                 || link.path.contains("path/to")
         };
         leads_nowhere && !is_example()

@@ -73,8 +73,9 @@ fn successor<'a>(survey: &'a Survey, was_in: &Path, name: &str, notes: &[Note]) 
 /// `None` if the folder's name would end in a hash, which only Claude Code can work out.
 fn memory_of(folder: &Path, survey: &Survey, dirs: &Dirs) -> Option<PathBuf> {
     let memories = survey.projects.get(folder).into_iter().flat_map(|project| &project.memories);
-    let known = memories.filter(|(agent, _)| *agent == Agent::ClaudeCode).map(|(_, memory)| memory.clone());
-    known.last().or_else(|| {
+    let mut known =
+        memories.filter(|(agent, _)| *agent == Agent::ClaudeCode).map(|(_, memory)| memory.clone());
+    known.next_back().or_else(|| {
         let name = Some(discovery::slug::of(folder)).filter(|name| name.len() <= discovery::slug::LONGEST)?;
         let all = discovery::settings_folder(Agent::ClaudeCode, dirs).join("projects").canonicalize().ok()?;
         Some(all.join(name).join("memory"))
