@@ -68,7 +68,8 @@ impl Store {
             DELETE FROM findings WHERE kind = 'rule' AND id NOT IN (SELECT finding FROM operations);
             UPDATE findings SET
                 draft = json_set(draft, '$.title', 'A rule from your conversations',
-                    '$.detail.turns', json('[]'), '$.evidence.facts', json('[]'), '$.actions', json('[]')),
+                    '$.summary', '', '$.detail', json_object('turns', json('[]')),
+                    '$.evidence.facts', json('[]'), '$.actions', json('[]')),
                 status = iif(status = 'approved', status, 'withdrawn'),
                 wording = NULL
             WHERE kind = 'rule';
