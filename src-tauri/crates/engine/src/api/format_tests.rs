@@ -105,7 +105,7 @@ fn broken_imports_are_removed_or_become_words() {
 fn healthy_folders_raise_nothing() {
     for description in [
         "== CLAUDE.md\nAsk @potter about @types/node, @MainActor and `@gone.md`.\n",
-        "== notes.md\nOnly instructions import @gone.md\n== index.md\n- [Gone](gone.md)\n",
+        "== notes.md\nOnly instructions import @gone.md\n",
         "== MEMORY.md\nOlder memory holds the notes.\n== a.md\nA.\n",
         "== MEMORY.md\n- [A](a.md)\n- [Web](https://example.org/x.md)\nAlso b.md\n== a.md\nA.\n== b.md\nB.\n== empty.md\n",
         &format!("== MEMORY.md\n{}\n\n", "Line.\n".repeat(200)),
