@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
@@ -45,6 +45,12 @@ pub fn of(kind: SourceKind) -> &'static dyn Format {
         SourceKind::Helix => &Helix,
         SourceKind::Markdown | SourceKind::ClaudeMemory | SourceKind::Instructions => &Markdown,
     }
+}
+
+/// Fails for a source that is only ever read.
+pub fn open(source: &Arc<Source>, dirs: &Dirs, writing: bool) -> Result<Writer> {
+    let refusal = || format!("{}: this kind of source is only read", source.path.display());
+    of(source.kind).writer().with_context(refusal)?(source, dirs, writing)
 }
 
 /// The sources of every format that are in their usual places.

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use helix_bg_core::dirs::Dirs;
+use anyhow::{Result, bail};
 use helix_bg_core::finding::Mark;
 use helix_bg_core::source::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::write::{Change, Plan as _, Request, Writer as _};
-use crate::{format, helix, markdown};
+use crate::{helix, markdown};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
@@ -48,12 +47,6 @@ impl Plan {
 const MISMATCH: &str = "the journal holds a plan of another format than its source";
 
 impl Writer {
-    /// Unless `writing`, it takes no lock and can only plan.
-    pub fn open(source: &Arc<Source>, dirs: &Dirs, writing: bool) -> Result<Self> {
-        let refusal = || format!("{}: this kind of source is only read", source.path.display());
-        format::of(source.kind).writer().with_context(refusal)?(source, dirs, writing)
-    }
-
     pub fn plan(&mut self, request: &Request) -> Result<Plan> {
         match self {
             Self::Helix(writer) => writer.plan(request).map(Plan::Helix),

@@ -102,7 +102,7 @@ impl Apply<'_> {
                     } else if format::of(source.kind).writer().is_none() {
                         continue;
                     }
-                    let mut writer = Writer::open(source, self.dirs, writing && edited)?;
+                    let mut writer = format::open(source, self.dirs, writing && edited)?;
                     let plan = match writer.plan(&request) {
                         // The journal is dear to read, and seldom needed.
                         Err(error) if error.is::<Changed>() => {
@@ -124,7 +124,7 @@ impl Apply<'_> {
                 let later = standing_since(done, &history);
                 for part in &done.parts {
                     self.check_writable(&part.source.path)?;
-                    let mut writer = Writer::open(&part.source, self.dirs, writing)?;
+                    let mut writer = format::open(&part.source, self.dirs, writing)?;
                     parts.push(Part {
                         source: part.source.clone(),
                         plan: writer.plan_undo(&part.plan, &later)?,

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::lock;
 use helix_bg_core::problem::{Problem, ProblemKind};
-use helix_bg_sources::helix;
-use helix_bg_sources::part::{Plan, Writer};
+use helix_bg_sources::part::Plan;
+use helix_bg_sources::{format, helix};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::store::{Operation, Store};
@@ -39,7 +39,7 @@ pub fn settle(store: &Store, dirs: &Dirs, locked: bool) -> Result<()> {
 pub(super) fn settle_one(store: &Store, dirs: &Dirs, operation: &Operation) -> Result<bool> {
     let mut landed = Vec::new();
     for part in &operation.parts {
-        let mut writer = Writer::open(&part.source, dirs, true)?;
+        let mut writer = format::open(&part.source, dirs, true)?;
         if writer.settle(&part.plan)? {
             landed.push((writer, &part.plan));
         }
