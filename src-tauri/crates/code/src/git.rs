@@ -116,6 +116,11 @@ impl Git {
         &self.root
     }
 
+    /// Whether a file is ignored, and so is for a build or the user to make.
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.text(&["check-ignore", "-q", "--", &path.to_string_lossy()]).is_ok()
+    }
+
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
         self.text_with_input(arguments, "")
     }

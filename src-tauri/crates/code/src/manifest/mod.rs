@@ -120,6 +120,7 @@ fn short_name(name: &str) -> Option<&str> {
     match last {
         _ if among(MAIN_PACKAGES, last) => Some(scope),
         _ if scope == "@types" => None,
-        _ => (!name.starts_with('@') || last.contains('-')).then_some(last),
+        // A Go module is called by its last name, while `sentry/laravel` only adapts Laravel.
+        _ => (name.contains('.') || last.contains('-') || scope.starts_with(last)).then_some(last),
     }
 }

@@ -65,8 +65,8 @@ fn swift_java_php_and_ruby() {
         "jvmToolchain(21)\nminSdk = 26\napi(\"com.a:okio:3.9.0\")",
         "java=21 minsdk=26 okio=3.9.0",
     );
-    let composer = r#"{"require": {"php": ">=8.2", "laravel/framework": "^11.0"}}"#;
-    check("composer.json", composer, "laravel=11.0 laravelframework=11.0 php=8.2");
+    let composer = r#"{"require": {"php": ">=8.2", "laravel/framework": "^11.0", "a/laravel": "^1"}}"#;
+    check("composer.json", composer, "alaravel=1 laravel=11.0 laravelframework=11.0 php=8.2");
     check("Gemfile", "ruby '3.3.0'\ngem 'rails', '~> 7.1'\ngem 'puma'\n", "puma= rails=7.1 ruby=3.3.0");
 }
 

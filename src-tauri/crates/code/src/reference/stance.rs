@@ -13,6 +13,9 @@ use crate::outline::{is_variable, line_around};
 /// Exempts its own line or, alone in a comment, the next.
 const EXEMPTION: &str = "helix-bg: ignore";
 
+/// Keeps work on an endless block of commands linear.
+const LONGEST_SCRIPT: usize = 2000;
+
 /// The line is about how things were, or about what not to do.
 const PAST: &str = "was were had did old older legacy former formerly previous previously originally once removed \
     deleted dropped renamed replaced replaces retired deprecated obsolete migrated upgraded bumped introduced since \
@@ -95,7 +98,9 @@ pub fn is_plain(layout: &Layout, at: usize, headings: &[String]) -> bool {
     let is_added = layout.words(sentence.start..at).last().is_some_and(|word| word == "add");
     // A block's commands run where its earlier lines have gone.
     let earlier = layout.code_at(at).filter(|(_, setting)| *setting == Setting::Block);
-    let earlier = earlier.map_or("", |(block, _)| &layout.text[block.start..at]);
+    let earlier = earlier.map_or("", |(block, _)| {
+        &layout.text[layout.text.ceil_char_boundary(at.saturating_sub(LONGEST_SCRIPT)).max(block.start)..at]
+    });
     let heading = headings.last().map(|heading| heading.to_lowercase()).unwrap_or_default();
     let around = layout.lead_ins(at).into_iter().chain([sentence]).flat_map(|range| layout.words(range));
     let mut words = around.chain(heading.split(|c: char| !c.is_alphabetic()).map(str::to_owned));

@@ -61,6 +61,7 @@ fn a_note_that_says_a_thing_is_gone_does_not_cite_it() {
     for text in [
         "We removed `add_vat` and `add_tip`.",
         "add_vat was renamed last week.",
+        "Help with migrating the callers from `add_vat`.",
         "`add_vat()` no longer exists.",
         "The `Tax::add_vat` method has been deleted.",
         "src/tax.rs (removed) held the rates; see src/tax.rs in the history.",

@@ -93,7 +93,9 @@ pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report>
         let is_same = |other: &Finding| {
             (&other.path, other.line) == (&fault.path, fault.line) && fault.name.contains(&other.name)
         };
-        if !findings.iter().any(is_same) {
+        let is_ignored =
+            || fault.rule != Rule::CutOff && git.ignores(&fault.path.with_file_name(&fault.name));
+        if !findings.iter().any(is_same) && !is_ignored() {
             findings.push(Finding { columns: files[&*fault.path].columns(fault.line, &fault.name), ..fault });
         }
     }

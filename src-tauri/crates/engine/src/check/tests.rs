@@ -67,6 +67,13 @@ fn a_dead_link_is_one_finding_whether_or_not_the_file_ever_existed() {
 }
 
 #[test]
+fn an_import_that_git_ignores_is_for_the_user_to_make() {
+    let sample = sample();
+    sample.write(&[(".gitignore", "/private/\n"), ("CLAUDE.md", "@private/style.md\n")]);
+    assert_eq!(found(&sample), [""; 0]);
+}
+
+#[test]
 fn a_shallow_clone_says_that_it_could_not_check() {
     let sample = sample();
     sample.commit(DATES[2], &[("src/tax.rs", "")]);
