@@ -18,7 +18,8 @@ VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
 def move_state(folder, old, new):
     state = sqlite3.connect(folder / "state.db", isolation_level=None)
     tables = {name for (name,) in state.execute("SELECT name FROM sqlite_schema")}
-    places = "notes.source notes.home findings.draft findings.notes operations.parts memos.value sources.path"
+    places = "notes.source notes.home findings.draft findings.notes operations.parts memos.value"
+    places += " sources.path questions.question"
     for table, column in (place.split(".") for place in places.split() if place.split(".")[0] in tables):
         state.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])
     state.execute("VACUUM")
