@@ -35,6 +35,9 @@ struct Solved {
     answer: Range<usize>,
     /// The words of the answer that the problem lacks.
     means: Vec<Stem>,
+    is_trouble: bool,
+    /// A phrase that the problem quotes, as one does an error message.
+    message: Option<String>,
 }
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
@@ -114,8 +117,12 @@ impl Solved {
         let (problem, answer): (Vec<Token>, Vec<Token>) = tokens.partition(|token| token.range().end <= end);
         let (known, mut means) = (grammar::stems(&problem), grammar::stems(&answer));
         means.retain(|stem| !known.contains(stem));
-        let solved = Self { problem: first.range.start..end, answer: start..last.range.end, means };
-        (tells_of_trouble(text, &problem) && !solved.means.is_empty()).then_some(solved)
+        let is_trouble = tells_of_trouble(text, &problem);
+        let mut quoted = text[first.range.start..end].split(['"', '“', '”']).skip(1).step_by(2);
+        let message = quoted.find(|quote| quote.contains(' ')).map(str::to_lowercase);
+        let is_solved = (is_trouble || message.is_some()) && !means.is_empty();
+        let (problem, answer) = (first.range.start..end, start..last.range.end);
+        is_solved.then_some(Self { problem, answer, means, is_trouble, message })
     }
 }
 
@@ -138,7 +145,13 @@ fn differ(corpus: &Corpus, pair: [usize; 2], solved: &[Solved; 2]) -> Option<boo
     if grammar::overlap(&solved[0].means, &solved[1].means) >= SAME_ANSWER_WORDS {
         return Some(false);
     }
-    let problems = alike(|it| &it.problem)?;
+    let [ours, theirs] = solved;
+    let quote_one_message = ours.message.is_some() && ours.message == theirs.message;
+    let problems = match [ours.is_trouble, theirs.is_trouble] {
+        [true, _] | [_, true] if quote_one_message => 1.0,
+        [true, true] => alike(|it| &it.problem)?,
+        _ => return Some(false),
+    };
     Some(problems >= SAME_PROBLEM && alike(|it| &it.answer)? < SAME_ANSWER.min(problems))
 }
 
@@ -201,6 +214,14 @@ mod tests {
             drafts[0].actions[0].edits.iter().map(topic).collect::<Vec<_>>(),
             ["kiln/import", "loom/jobs"]
         );
+    }
+
+    #[test]
+    fn one_quoted_error_is_one_problem_however_it_is_told() {
+        let told = r#"kiln/net  2026-03-01  Nightly uploads fail with "host is down". We switch to a mirror.
+            loom/net  2026-04-01  On Mondays the reporting job says "host is down". It now waits an hour."#;
+        assert_eq!(World::new(told).run(detect).len(), 1);
+        check(detect, &told.replace("fail", "end"), "no findings");
     }
 
     #[test]
