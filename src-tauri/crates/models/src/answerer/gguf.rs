@@ -11,8 +11,8 @@ use helix_bg_core::model::OutOfTime;
 use helix_bg_core::question::Question;
 use serde_json::Value;
 
-use super::bounded_schema;
 use super::on_disk::{self, fits, memory, named_file};
+use super::{LONGEST_STRING, bounded_schema};
 use crate::llama::{self, Frame, Reader};
 use crate::verify;
 
@@ -96,7 +96,9 @@ impl Answerer for Gguf {
 /// The GBNF of an answer's schema, with the fields in order and spaced as the instructions show them.
 fn grammar(schema: &Value) -> String {
     const CHARACTER: &str = r#"char ::= [^"\\\x00-\x1f] | "\\" (["\\/nt] | "u" [0-9a-f]{4})"#;
-    format!("root ::= {}\n{CHARACTER}\n", rule(schema))
+    // llama.cpp limits the product of nested repetitions, unless the inner one is a rule of its own.
+    let string = format!(r#"string ::= "\"" char{{0,{LONGEST_STRING}}} "\"""#);
+    format!("root ::= {}\n{string}\n{CHARACTER}\n", rule(schema))
 }
 
 fn rule(schema: &Value) -> String {
@@ -118,7 +120,7 @@ fn rule(schema: &Value) -> String {
                 "({})",
                 names.iter().map(|name| literal(name.to_string())).collect::<Vec<_>>().join(" | ")
             ),
-            None => format!(r#""\"" char{{0,{}}} "\"""#, schema["maxLength"]),
+            None => "string".into(),
         },
     }
 }

@@ -75,11 +75,13 @@ pub fn answerer(dirs: &Dirs, settings: &JudgeSettings) -> Result<Option<Box<dyn 
     }))
 }
 
+const LONGEST_STRING: usize = 400;
+
 /// The task's schema with limits, as a weak model would otherwise never end a string or a list.
 fn bounded_schema(task: Task) -> Value {
     fn bound(field: &mut Value) {
         if field["type"] == "string" {
-            field["maxLength"] = 400.into();
+            field["maxLength"] = LONGEST_STRING.into();
         } else if field["type"] == "array" {
             field["maxItems"] = 12.into();
             bound(&mut field["items"]);
