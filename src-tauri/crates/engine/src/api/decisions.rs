@@ -175,7 +175,11 @@ impl Api {
     fn carry_out(&self, id: &str, intent: &Intent, write: bool) -> Result<Preview> {
         let parts =
             self.with_apply(|apply| if write { apply.write(id, intent) } else { apply.plan(intent) })?;
-        Ok(apply::preview(&parts))
+        let mut preview = apply::preview(&parts);
+        if parts.iter().any(|part| part.source.kind == SourceKind::Helix) {
+            preview.warnings.extend(helix::caution().map(str::to_owned));
+        }
+        Ok(preview)
     }
 
     fn with_apply<T>(&self, work: impl FnOnce(&Apply) -> Result<T>) -> Result<T> {

@@ -31,6 +31,8 @@ use helix_bg_core::source::{Source, SourceKind};
 const USUAL_FOLDERS: [&str; 3] = [".helix-kb", ".helix", ".amaranthine"];
 /// helix's hooks replace these on the agent's tool calls and replies. The path is `/tmp` on macOS too.
 const ACTIVITY_FILES: [&str; 2] = ["/tmp/helix-session.json", "/tmp/helix-hook-stop.last"];
+/// The second of them is written at most every two minutes.
+const AT_WORK: std::time::Duration = std::time::Duration::from_secs(300);
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// helix reads one folder, so only the first that has a log is live.
@@ -58,6 +60,15 @@ fn usual_logs(user_home: &Path) -> impl Iterator<Item = Source> {
 /// Files whose modification times say when the agent last used helix.
 pub fn activity_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     ACTIVITY_FILES.into_iter().map(PathBuf::from).chain([log_path(dir)])
+}
+
+/// What to know of a write to the log while an agent is using helix, if one is.
+pub fn caution() -> Option<&'static str> {
+    let is_recent = |file| Some(std::fs::metadata(file).ok()?.modified().ok()?.elapsed().ok()? < AT_WORK);
+    ACTIVITY_FILES.into_iter().any(|file| is_recent(file) == Some(true)).then_some(
+        "An agent is using helix. It sees this change after two searches or a restart, and until it stores another \
+         note, its `edit` with no index acts on the one that is written here.",
+    )
 }
 
 /// A time as the log holds it: minutes since 1970 on the local wall clock.
