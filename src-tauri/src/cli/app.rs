@@ -63,7 +63,7 @@ pub fn daemon(context: &Context) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let _in_runtime = runtime.enter();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let supervisor = supervisor::start(context.dirs.clone(), |event| {
+    let supervisor = supervisor::start(context.dirs.clone(), false, |event| {
         if let Event::Activity(Activity { text, progress: None, .. }) = event {
             output::message(text);
         }

@@ -110,7 +110,7 @@ struct Shell {
 impl Shell {
     fn start(dirs: Dirs, demo: bool, news: Sender<News>) -> Result<Self> {
         let events = news.clone();
-        let supervisor = supervisor::start(dirs.clone(), move |event| drop(events.send(event.into())))?;
+        let supervisor = supervisor::start(dirs.clone(), true, move |event| drop(events.send(event.into())))?;
         if demo {
             supervisor.scan_now();
         }

@@ -5,6 +5,7 @@
 
 mod machine;
 mod notifier;
+mod pacing;
 mod presence;
 mod routine;
 mod watch;
@@ -76,7 +77,11 @@ enum Order {
 const MORNING_HOUR: i8 = 6;
 
 /// Starts on a thread of its own, from which `on_event` is called. One state folder has one supervisor.
-pub fn start(dirs: Dirs, on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Supervisor> {
+pub fn start(
+    dirs: Dirs,
+    has_window: bool,
+    on_event: impl Fn(Event) + Send + Sync + 'static,
+) -> Result<Supervisor> {
     let api = Api::open(&dirs)?;
     let only_one = lock::attempt(&running_lock(&dirs), 0o600, Duration::from_millis(300))?;
     let only_one =
@@ -85,6 +90,7 @@ pub fn start(dirs: Dirs, on_event: impl Fn(Event) + Send + Sync + 'static) -> Re
     let outlet = Arc::new(Outlet {
         file: activity_file(&dirs),
         activity: Mutex::new(activity),
+        has_window,
         on_event: Box::new(on_event),
     });
     let _ = std::fs::remove_file(&outlet.file);
@@ -143,6 +149,8 @@ impl Supervisor {
 struct Outlet {
     file: PathBuf,
     activity: Mutex<Activity>,
+    /// Whether a click on a notification can open a finding.
+    has_window: bool,
     on_event: Box<dyn Fn(Event) + Send + Sync>,
 }
 

@@ -9,6 +9,7 @@ use helix_bg_engine::api::Api;
 use helix_bg_engine::config::Notifications;
 use jiff::Timestamp;
 
+use super::pacing::Effort;
 use super::{Event, Outlet, presence};
 use crate::installed;
 use crate::output::printable;
@@ -36,14 +37,13 @@ impl Notifier {
 
     pub async fn tick(&mut self, api: &Api, settings: &Notifications) {
         if self.next_look.is_some_and(|next| next <= Instant::now()) && installed::can_notify() {
-            let start = Instant::now();
+            let effort = Effort::begin();
             let wait = self.announce(api, settings).await.unwrap_or_else(|error| {
                 tracing::info!("no notification could be sent: {error:#}");
                 Some(RETRY_AFTER_FAILURE)
             });
             // With a large inbox a look is not free, and waiting must be.
-            self.next_look =
-                wait.map(|wait| Instant::now() + wait.max(start.elapsed() * 4000).min(RETRY_AFTER_FAILURE));
+            self.next_look = wait.map(|wait| effort.rested().max(Instant::now() + wait));
         }
     }
 
@@ -70,13 +70,21 @@ impl Notifier {
         let (outlet, first) = (self.outlet.clone(), findings.first().cloned().unwrap_or_default());
         let mut notification = notify_rust::Notification::new();
         notification.appname("helix-bg").summary(&printable(title)).body(&as_text(&printable(body)));
-        notification.icon("helix-bg").action("default", "Review");
+        notification.icon("helix-bg");
+        if outlet.has_window {
+            notification.action("default", "Review");
+        }
         let (shown, outcome) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
             // Unless it is told whose notification this is, the library asks the user with a dialog.
             #[cfg(target_os = "macos")]
             let _ = notify_rust::set_application(BUNDLE_IDENTIFIER);
             match notification.show() {
+                // On a Mac, waiting for a click takes a window's run loop. Dropping the handle sends it all the same.
+                Ok(handle) if !outlet.has_window => {
+                    drop(handle);
+                    let _ = shown.send(Ok(()));
+                }
                 Ok(handle) => {
                     let _ = shown.send(Ok(()));
                     handle.wait_for_action(|action| {

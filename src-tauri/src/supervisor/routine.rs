@@ -77,6 +77,8 @@ impl Routine {
     }
 
     async fn pass(&mut self, orders: &mut UnboundedReceiver<Order>) {
+        #[cfg(target_os = "macos")]
+        let _prompt = super::pacing::stay_prompt();
         self.watch.begin_pass(&self.api);
         let (forced, pause) = (std::mem::take(&mut self.scan_ordered), self.pause);
         let (dirs, job) =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use helix_bg_engine::api::{Api, Pass, SourceView};
 use helix_bg_engine::code;
@@ -11,13 +11,12 @@ use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::source::{Source, SourceKind, file_stamp, helix};
 use jiff::Timestamp;
 
+use super::pacing::Effort;
+
 /// A stamp for each input of a pass, by name.
 type Stamps = BTreeMap<String, String>;
 
 const STAMPS_MEMO: &str = "stamps";
-/// A look that walks folders is repeated after this many times its own duration: 0.025% of a core.
-const REST_FACTOR: u32 = 4000;
-const LONGEST_REST: Duration = Duration::from_secs(900);
 /// Smaller files in the models folder are records of verification, which a pass itself may write.
 const SMALLEST_MODEL_BYTES: u64 = 100_000;
 
@@ -89,10 +88,10 @@ impl Watch {
             self.judge_resumes = api.judge_resumes(&self.config.judge).ok().flatten();
         }
         if Instant::now() >= self.next_discovery {
-            let start = Instant::now();
+            let effort = Effort::begin();
             let sources: Vec<Source> =
                 api.sources().unwrap_or_default().iter().map(SourceView::source).collect();
-            self.next_discovery = rested(start);
+            self.next_discovery = effort.rested();
             if sources != self.sources || news.state {
                 (self.sources, self.next_stamping, news.state) = (sources, Instant::now(), true);
             }
@@ -159,7 +158,7 @@ impl Watch {
 
     /// Returns whether any stamp has changed.
     fn stamp(&mut self, api: &Api) -> bool {
-        let (dirs, start, mut stamps) = (&api.dirs, Instant::now(), Stamps::new());
+        let (dirs, effort, mut stamps) = (&api.dirs, Effort::begin(), Stamps::new());
         for source in &self.sources {
             let (name, stamp) = (format!("source {}", source.path.display()), source.stamp());
             if source.kind != SourceKind::Helix && self.current.get(&name).is_some_and(|old| *old != stamp) {
@@ -182,13 +181,9 @@ impl Watch {
             ("session".to_owned(), file_stamp(&dirs.session_end_mark())),
             ("version".to_owned(), env!("CARGO_PKG_VERSION").to_owned()),
         ]);
-        self.next_stamping = rested(start);
+        self.next_stamping = effort.rested();
         std::mem::replace(&mut self.current, stamps) != self.current
     }
-}
-
-fn rested(start: Instant) -> Instant {
-    Instant::now() + (start.elapsed() * REST_FACTOR).min(LONGEST_REST)
 }
 
 /// The size of the finished model files at or below a path.
