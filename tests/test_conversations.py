@@ -1,6 +1,8 @@
 """Reading conversations with the user's consent, and the rules that are found in them."""
 
 import json
+import subprocess
+from datetime import UTC, datetime
 
 from test_markdown import contents, memory_of, write
 from world import commit
@@ -14,14 +16,14 @@ CORRECTIONS = [
 ]
 
 
-def say(bg, repo, session, text, uuid=None):
+def say(bg, repo, session, text, uuid=None, when=None):
     path = memory_of(repo, bg.home / ".claude").with_name(f"{session}.jsonl")
     path.parent.mkdir(parents=True, exist_ok=True)
     record = {
         "type": "user",
         "uuid": uuid or f"{repo.name}-{session}-{len(text)}",
         "sessionId": f"{repo.name}-{session}",
-        "timestamp": f"2026-03-{session:02}T10:00:00Z",
+        "timestamp": when or f"2026-03-{session:02}T10:00:00Z",
         "cwd": str(repo),
         "message": {"role": "user", "content": text},
     }
@@ -126,3 +128,22 @@ def test_switching_off_deletes_every_word_and_keeps_undo(bg):
     assert b"bindings" not in stored(bg) and b"and push" not in stored(bg)
     bg.run("undo", finding["id"])
     assert (repo / "AGENTS.md").read_text() == "- Vent first.\n"
+
+
+def test_what_the_user_said_today_corrects_a_note_by_a_judges_word_and_is_forgotten(bg):
+    old, new = "Releases are tagged on the stable branch.", "Releases are tagged on main."
+    commit(repo := bg.home / "code/kiln", "2026-02-01T10:00", {"CLAUDE.md": f"- {old}\n"})
+    said = "We no longer tag releases on the stable branch, thank goodness. They are tagged on main."
+    say(bg, repo, 1, said, when=datetime.now(UTC).isoformat())
+    bg.configure(ON)
+    bg.scan()
+    (question,) = bg.json("questions")["questions"]
+    answer = {"id": question["id"], "relation": "overrules", "sure": True, "text": new}
+    answering = bg.start("answer", stdin=subprocess.PIPE)
+    answering.communicate(json.dumps(answer | {"quotes": [old, "thank goodness"]}))
+    (finding,) = bg.find("rule")
+    bg.run("approve", finding["id"])
+    assert (repo / "CLAUDE.md").read_text() == f"- {new}\n" and bg.find("rule") == []
+    bg.configure("")
+    bg.run("status")
+    assert b"goodness" not in stored(bg)

@@ -30,6 +30,7 @@ const TASKS = {
   name: "Settling a doubtful name",
   plan: "Spotting a finished plan",
   reword: "Rewording a sentence",
+  turn: "Finding a decision in what you typed",
 };
 
 /** @type {Record<TaskScore["result"], string>} */

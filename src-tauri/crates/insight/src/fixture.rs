@@ -14,8 +14,9 @@ use helix_bg_core::finding::Draft;
 use helix_bg_core::hash;
 use helix_bg_core::model::{Embedder, Verdict};
 use helix_bg_core::note::Note;
-use helix_bg_core::question::{JudgedBy, Judgement, Question, Relation};
-use helix_bg_core::source::Source;
+use helix_bg_core::question::{JudgedBy, Judgement, Question, Relation, Turn};
+use helix_bg_core::secrets::Masked;
+use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_fixture::{DATES, Sample, notes, time};
 use helix_bg_text::words;
 use jiff::Timestamp;
@@ -87,6 +88,25 @@ impl World {
         let (home, cache) = (sample.root.join("no home"), Cache::in_memory());
         self.code = code::look_up(&self.notes, &chosen, &Respelled::default(), &home, &cache, &|_| {});
         self
+    }
+
+    /// A turn is written as a note is, with its project and conversation for a topic. `vault` is private.
+    pub fn talking(self, turns: &str) -> Self {
+        let turn = |note: Note| Turn {
+            text: Masked::new(&note.text),
+            before: Masked::default(),
+            id: note.id,
+            session: note.topic,
+            time: note.created,
+            project: note.project,
+        };
+        let source = |path: &str| Arc::new(Source { kind: SourceKind::Markdown, path: path.into() });
+        let mut talk =
+            Conversations { turns: notes(turns).into_iter().map(turn).collect(), ..Default::default() };
+        talk.rule_files.insert("kiln".into(), (source("/kiln"), "/kiln/AGENTS.md".into()));
+        talk.private.insert("vault".into());
+        talk.compare(Some(&mut HashedWords), &Cache::in_memory(), &|_| {});
+        Self { conversations: Some(talk), own_rules: Some(source("/CLAUDE.md")), ..self }
     }
 
     pub fn similarity(&self) -> Similarity {

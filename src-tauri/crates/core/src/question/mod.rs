@@ -87,6 +87,12 @@ impl Question {
         Self { id, task: Task::Rule, subject: Vec::new(), notes: Vec::new(), turns }
     }
 
+    pub fn turn(closest: Option<&Note>, turn: Turn) -> Self {
+        let notes = Vec::from_iter(closest.map(|note| Shown::of(note, &[], LONGEST_SHOWN)));
+        let id = Task::Turn.question_id(notes.iter().map(|it| it.digest.as_str()).chain([&*turn.text]));
+        Self { id, task: Task::Turn, subject: Vec::new(), notes, turns: vec![turn] }
+    }
+
     /// The project of each note or turn that has one.
     pub fn projects(&self) -> impl Iterator<Item = &str> {
         let of_notes = self.notes.iter().map(|shown| &shown.note.project);

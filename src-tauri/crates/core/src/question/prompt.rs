@@ -26,6 +26,7 @@ impl Task {
             Self::Name => instructions!("name.txt"),
             Self::Plan => instructions!("plan.txt"),
             Self::Reword => instructions!("reword.txt"),
+            Self::Turn => instructions!("turn.txt"),
         }
     }
 }

@@ -22,6 +22,8 @@ pub enum Task {
     Plan,
     /// How should a sentence read now? The subject is the sentence, and what has changed.
     Reword,
+    /// Does a turn overrule the note, or make a decision that no note records?
+    Turn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,14 +40,15 @@ pub enum Relation {
     Replaced,
     Open,
     Reworded,
+    Decides,
 }
 
 impl Task {
-    pub const ALL: [Self; 7] =
-        [Self::Pair, Self::Rule, Self::Terms, Self::Theme, Self::Name, Self::Plan, Self::Reword];
+    pub const ALL: [Self; 8] =
+        [Self::Pair, Self::Rule, Self::Terms, Self::Theme, Self::Name, Self::Plan, Self::Reword, Self::Turn];
 
     pub fn name(self) -> &'static str {
-        ["pair", "rule", "terms", "theme", "name", "plan", "reword"][self as usize]
+        ["pair", "rule", "terms", "theme", "name", "plan", "reword", "turn"][self as usize]
     }
 
     /// The answers that it allows. The last says that there is nothing to report.
@@ -58,6 +61,7 @@ impl Task {
             Self::Name => &[Stale, Holds],
             Self::Plan => &[Finished, Replaced, Open],
             Self::Reword => &[Reworded, Stale],
+            Self::Turn => &[Overrules, Decides, Distinct],
         }
     }
 
@@ -72,11 +76,11 @@ impl Task {
             (json!({ "type": "string" }), json!({ "type": "array", "items": { "type": "string" } }));
         let mut fields = json!({ "reason": text, "relation": { "enum": self.relations() }, "sure": { "type": "boolean" } });
         match self {
-            Self::Pair | Self::Plan => fields["quotes"] = texts,
+            Self::Pair | Self::Plan | Self::Turn => fields["quotes"] = texts,
             Self::Rule => fields["turns"] = texts,
             _ => {}
         }
-        if matches!(self, Self::Pair | Self::Rule | Self::Theme | Self::Reword) {
+        if matches!(self, Self::Pair | Self::Rule | Self::Theme | Self::Reword | Self::Turn) {
             fields["text"] = text;
         }
         let required: Vec<&String> =

@@ -85,12 +85,12 @@ impl Queue {
     pub fn to_json(&self) -> Value {
         let listed = |question: &Question| {
             let mut fields = json!({ "id": question.id, "task": question.task, "prompt": question.prompt() });
-            match question.task {
-                Task::Rule => fields["turns"] = json!(question.turns),
-                _ => {
-                    fields["notes"] =
-                        json!(question.notes.iter().map(|shown| &shown.note).collect::<Vec<&NoteView>>())
-                }
+            if question.task != Task::Rule {
+                fields["notes"] =
+                    json!(question.notes.iter().map(|shown| &shown.note).collect::<Vec<&NoteView>>());
+            }
+            if !question.turns.is_empty() {
+                fields["turns"] = json!(question.turns);
             }
             fields
         };

@@ -94,20 +94,25 @@ impl Other {
             .iter()
             .zip(1..)
             .map(|(text, n)| (n, noon("2026-01-05") + SignedDuration::from_hours(n * 24 * 9), text));
-        let question = if self.task == Task::Rule {
-            let turn = |(n, time, text): (i64, _, &String)| Turn {
+        let mut turns: Vec<Turn> = dated
+            .clone()
+            .map(|(n, time, text)| Turn {
                 before: Default::default(),
                 id: format!("t{n}"),
                 session: format!("c{n}"),
                 time: Some(time),
                 project: None,
                 text: Masked::new(text),
-            };
-            Question::rule(dated.map(turn).collect())
-        } else {
-            let notes: Vec<Note> = dated.map(|(_, time, text)| note("quince", time, text)).collect();
-            let subject: Vec<&str> = self.subject.iter().map(String::as_str).collect();
-            Question::about(self.task, &subject, &notes.iter().collect::<Vec<_>>())
+            })
+            .collect();
+        let notes: Vec<Note> = dated.map(|(_, time, text)| note("quince", time, text)).collect();
+        let question = match self.task {
+            Task::Rule => Question::rule(turns),
+            Task::Turn => Question::turn(notes.iter().rev().nth(1), turns.swap_remove(notes.len() - 1)),
+            task => {
+                let subject: Vec<&str> = self.subject.iter().map(String::as_str).collect();
+                Question::about(task, &subject, &notes.iter().collect::<Vec<_>>())
+            }
         };
         Labelled { question, relation: self.relation, without: self.without }
     }

@@ -117,7 +117,8 @@ impl Scan<'_> {
             round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
         }
 
-        let wants_talk = scope.sources.is_empty() && round.looks_for(Kind::Rule);
+        let wants_talk = scope.sources.is_empty()
+            && [Kind::Rule, Kind::Gap, Kind::Digest].into_iter().any(|kind| round.looks_for(kind));
         let talk =
             wants_talk.then(|| conversations::read(dirs, store, config, report)).transpose()?.flatten();
         let (mut talk, talk_problems) = talk.unzip();

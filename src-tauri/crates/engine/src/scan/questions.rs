@@ -39,6 +39,7 @@ pub fn ask(store: &Store, corpus: &Corpus, of_drafts: &[(f32, Question)], looked
     }
     if let Some(talk) = corpus.conversations {
         store.set_queue(Task::Rule, &questions::rules(corpus, talk))?;
+        store.set_queue(Task::Turn, &questions::turns(corpus, talk))?;
     }
     Ok(())
 }

@@ -106,7 +106,7 @@ fn leads(draft: &Draft) -> Vec<Lead<'_>> {
 
 /// The ids of what a draft rests on: its notes or, for a rule, the turns that give it.
 fn members(draft: &Draft) -> Vec<&str> {
-    match draft.detail.get("turns").and_then(|turns| turns.as_array()) {
+    match draft.detail.get("turns").and_then(|turns| turns.as_array()).filter(|_| draft.kind == Kind::Rule) {
         Some(turns) => turns.iter().filter_map(|turn| turn["id"].as_str()).collect(),
         None => draft.notes.iter().map(|target| target.note.as_str()).collect(),
     }

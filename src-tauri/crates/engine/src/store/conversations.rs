@@ -62,17 +62,17 @@ impl Store {
     /// Deletes every word that came from a conversation, but for the lines that the user had written to a file.
     pub fn forget_conversations(&self) -> Result<()> {
         let erase = "
-            DELETE FROM questions WHERE id IN (SELECT id FROM queue WHERE task = 'rule');
-            DELETE FROM queue WHERE task = 'rule';
-            DELETE FROM answers WHERE judgement ->> 'task' = 'rule';
+            DELETE FROM questions WHERE id IN (SELECT id FROM queue WHERE task IN ('rule', 'turn'));
+            DELETE FROM queue WHERE task IN ('rule', 'turn');
+            DELETE FROM answers WHERE judgement ->> 'task' IN ('rule', 'turn');
             DELETE FROM findings WHERE kind = 'rule' AND id NOT IN (SELECT finding FROM operations);
             UPDATE findings SET
-                draft = json_set(draft, '$.title', 'A rule from your conversations',
+                draft = json_set(draft, '$.title', iif(kind = 'rule', 'A rule', 'A finding') || ' from your conversations',
                     '$.summary', '', '$.detail', json_object('turns', json('[]')),
                     '$.evidence.facts', json('[]'), '$.actions', json('[]')),
-                status = iif(status = 'approved', status, 'withdrawn'),
+                status = iif(status IN ('approved', 'dismissed'), status, 'withdrawn'),
                 wording = NULL
-            WHERE kind = 'rule';
+            WHERE draft -> '$.detail.turns' IS NOT NULL;
             DELETE FROM turns;
             DELETE FROM transcripts;";
         self.transaction(|| self.run(|db| db.execute_batch(erase)))?;

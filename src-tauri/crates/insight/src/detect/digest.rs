@@ -2,15 +2,17 @@
 //!
 //! It is made from the notes' own first sentences, and names the notes that could be folded together.
 
-use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind};
+use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind, detail};
 use helix_bg_core::note::{Note, Place, SESSION_GAP};
 use helix_bg_core::phrase::{count, headline, shorten};
+use helix_bg_core::question::Turn;
 use helix_bg_core::secrets;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::quality::noise;
 use super::sessions::sessions;
+use crate::conversations::correction;
 use crate::corpus::Corpus;
 
 /// An older session's digest is of no use to anyone, so it is withdrawn.
@@ -20,6 +22,7 @@ const MIN_NOTES: usize = 3;
 /// Keeps the entry to what an agent reads at a glance.
 const MAX_POINTS: usize = 6;
 const MAX_FOLDS: usize = 3;
+const MAX_SAID: usize = 2;
 /// Two notes of one session that are this alike are about one detail.
 const FOLD_SCORE: f32 = 0.55;
 /// An estimate. It ranks a digest below every finding that mends something, and never notifies.
@@ -73,10 +76,12 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
             points.push(point);
         }
     }
+    let (turns, said): (Vec<Turn>, Vec<String>) = said(corpus, &notes).into_iter().unzip();
     let facts: Vec<String> = folds
         .iter()
         .map(|pair| pair.map(|note| headline(&note.text, 50)))
         .map(|[a, b]| format!("Could be folded together: “{a}” and “{b}”"))
+        .chain(said)
         .collect();
     let mut text = format!("digest: a session on {subject} learned:\n- {}", points.join("\n- "));
     text.extend(facts.iter().map(|fact| format!("\n{fact}")));
@@ -88,7 +93,23 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
         .evidence(Evidence::List { facts })
         .with(&Detail { fold })
         .action(Action::record("Record the digest", [entry]));
-    Some(draft)
+    Some(if turns.is_empty() { draft } else { draft.with(&detail::Rule { turns }) })
+}
+
+/// The last corrections and choices that the user typed while `notes`, which are oldest first, were written.
+fn said(corpus: &Corpus, notes: &[&Note]) -> Vec<(Turn, String)> {
+    let Some(talk) = corpus.conversations else { return Vec::new() };
+    let during = notes[0].created.map(|first| first - SESSION_GAP)..=notes[notes.len() - 1].created;
+    let matters = |&sentence: &usize| {
+        let (turn, text) = (talk.turn(sentence), talk.text(sentence));
+        turn.project == notes[0].project
+            && during.contains(&turn.time)
+            && (correction::is_one(text) || correction::decides(text))
+    };
+    let last: Vec<usize> = (0..talk.sentences.len()).rev().filter(matters).take(MAX_SAID).collect();
+    let quote =
+        |it: usize| (talk.turn(it).clone(), format!("The user said: “{}”", shorten(talk.text(it), 140)));
+    last.into_iter().rev().map(quote).collect()
 }
 
 /// A Markdown file that arrives whole reads as many notes, but is its own summary.
@@ -178,6 +199,16 @@ mod tests {
         assert_eq!(describe(&world.run(detect)), DIGEST);
         (world.now, world.session_ended) = (time("2026-11-30T11:15"), None);
         assert_eq!(describe(&world.run(detect)), DIGEST);
+    }
+
+    #[test]
+    fn it_quotes_what_the_user_corrected_meanwhile() {
+        let turns = "mill/1  2026-11-30T10:10  Now list the fonts. Never embed a whole font.
+            barn/2  2026-11-30T10:15  Never leave the gate open.
+            mill/3  2026-11-29T10:15  Never print the cover.";
+        let drafts = World::new(SESSION).talking(turns).run(detect);
+        let entry = &drafts[0].actions[0].field.as_ref().unwrap().value;
+        assert!(entry.ends_with("subsets.”\nThe user said: “Never embed a whole font.”"), "{entry}");
     }
 
     #[test]

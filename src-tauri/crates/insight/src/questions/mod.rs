@@ -3,10 +3,12 @@
 mod pairs;
 pub(crate) mod plans;
 mod rules;
+pub(crate) mod turns;
 
 pub use pairs::pairs;
 pub use plans::plans;
 pub use rules::rules;
+pub use turns::turns;
 
 use helix_bg_core::note::Note;
 use helix_bg_core::purpose::Role;

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use helix_bg_core::question::{Question, Task, Turn};
+use helix_bg_core::question::{Question, Task};
 
 use crate::conversations::Conversations;
 use crate::corpus::Corpus;
@@ -14,9 +14,7 @@ const LINKS: usize = 2;
 const WEAKEST_LINK: f32 = 0.3;
 /// Above this the same words are repeated, which routine does more than rules do.
 const STRONGEST_COUNTED: f32 = 0.6;
-/// That many turns, each cut to this length, fit a small model's context with the instructions.
 const MOST_TURNS: usize = 10;
-const LONGEST_SHOWN: usize = 480;
 
 #[derive(Default)]
 struct Group {
@@ -45,7 +43,7 @@ pub fn rules(corpus: &Corpus, talk: &Conversations) -> Vec<(f32, Question)> {
     };
     let open =
         groups(talk).into_iter().filter(|group| group.strongest.is_some() && is_new(group)).map(|group| {
-            let turns = group.turns.values().map(|&sentence| shown(talk, sentence)).collect();
+            let turns = group.turns.values().map(|&sentence| talk.shown(sentence)).collect();
             ((group.promise / (MOST_TURNS as f32 * STRONGEST_COUNTED)).min(1.0), Question::rule(turns))
         });
     open.filter(|(_, question)| corpus.answers.get(&question.id).is_none()).collect()
@@ -76,12 +74,4 @@ fn groups(talk: &Conversations) -> Vec<Group> {
         group.sentences.extend(joining.sentences);
     }
     groups
-}
-
-/// The turn, cut to the part around the sentence.
-fn shown(talk: &Conversations, sentence: usize) -> Turn {
-    let (turn, range) = (talk.turn(sentence), &talk.sentences[sentence].1);
-    let start = range.start.saturating_sub(LONGEST_SHOWN.saturating_sub(range.len()) / 2);
-    let start = turn.text.floor_char_boundary(start.min(turn.text.len().saturating_sub(LONGEST_SHOWN)));
-    Turn { text: turn.text.part(start..turn.text.floor_char_boundary(start + LONGEST_SHOWN)), ..turn.clone() }
 }

@@ -89,7 +89,7 @@ fn bounded_schema(task: Task) -> Value {
     }
     let mut schema = task.schema();
     schema["properties"].as_object_mut().into_iter().flat_map(|fields| fields.values_mut()).for_each(bound);
-    if task == Task::Pair {
+    if matches!(task, Task::Pair | Task::Turn) {
         schema["properties"]["quotes"]["maxItems"] = 2.into();
     }
     schema

@@ -1,5 +1,6 @@
 //! What deserves a note and has none. Each sort asks the agent one question.
 
+mod asked;
 mod build_errors;
 mod busy_code;
 mod missing_kinds;
@@ -34,10 +35,11 @@ enum Reason {
     BusyCode,
     UnexplainedName,
     MissingKind,
+    Asked,
 }
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
-    [build_errors::detect, busy_code::detect, unexplained::detect, missing_kinds::detect]
+    [build_errors::detect, busy_code::detect, unexplained::detect, missing_kinds::detect, asked::detect]
         .iter()
         .flat_map(|detect| detect(corpus))
         .collect()
@@ -47,7 +49,9 @@ pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
     let Detail { reason, .. } = detail::read((draft.kind == Kind::Gap).then_some(&draft.detail)?)?;
     let (project, most) = match reason {
         Reason::BuildError | Reason::MissingKind => (None, MOST_IN_ALL),
-        Reason::BusyCode | Reason::UnexplainedName => (draft.project.as_deref(), MOST_A_PROJECT),
+        Reason::BusyCode | Reason::UnexplainedName | Reason::Asked => {
+            (draft.project.as_deref(), MOST_A_PROJECT)
+        }
     };
     Some(Cap { sort: format!("{reason:?} {}", project.unwrap_or_default()), most })
 }

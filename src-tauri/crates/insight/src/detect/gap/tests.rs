@@ -78,3 +78,15 @@ fn a_large_project_without_a_kind_that_others_have() {
     world.private.insert("bank".to_owned());
     assert_eq!(describe(&world.run(detect)), "no findings");
 }
+
+#[test]
+fn a_name_that_the_user_keeps_asking_about() {
+    let turns = lines(3, |i| format!("kiln/{i}  2026-03-0{i}  Why does ramp_rate differ on GitHub here?"));
+    let raised = |notes: &str, turns: &str| describe(&World::new(notes).talking(turns).run(detect));
+    assert_eq!(
+        raised("", &turns),
+        ": You have asked about ramp_rate in 3 conversations, and no note mentions it"
+    );
+    assert_eq!(raised("kiln/heat  2026-02-01  ramp_rate is in degrees an hour.", &turns), "no findings");
+    assert_eq!(raised("", &turns.replace('?', ".")), "no findings");
+}

@@ -61,7 +61,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
 }
 
 /// Puts the judge's wording in the place of its quote.
-fn corrected(note: &Note, quote: Range<usize>, judged: &Judgement) -> Option<Action> {
+pub fn corrected(note: &Note, quote: Range<usize>, judged: &Judgement) -> Option<Action> {
     let (old, new) = (&note.text[quote.clone()], judged.answer.text.as_str());
     let is_whole = ["`", "**"].iter().all(|sign| old.matches(sign).count().is_multiple_of(2));
     let is_quoted = judged.answer.quotes.first().is_some_and(|quoted| quoted == old);

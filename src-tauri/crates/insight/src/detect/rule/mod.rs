@@ -4,7 +4,7 @@
 //! Routine such as "commit and push" is repeated far more often, and has no such form. A judge also finds the
 //! rules that are put as requests, and those that are written down and must still be repeated.
 
-mod correction;
+mod once;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +19,7 @@ use helix_bg_core::question::{Judgement, Relation, Task};
 use helix_bg_core::secrets::Masked;
 use helix_bg_text::words;
 
-use crate::conversations::Conversations;
+use crate::conversations::{Conversations, correction, dated_quote};
 use crate::corpus::Corpus;
 use crate::mend;
 use crate::similarity::dot;
@@ -53,7 +53,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let is_unread = |rule: &Rule| !read.contains(talk.turn(rule.clearest).id.as_str());
     rules.extend(corrections(talk).into_iter().filter(is_unread));
     rules.sort_by_key(|rule| Reverse(rule.conversations(talk)));
-    rules.iter().filter_map(|rule| draft(corpus, talk, rule)).collect()
+    rules.iter().filter_map(|rule| draft(corpus, talk, rule)).chain(once::detect(corpus, talk)).collect()
 }
 
 fn corrections(talk: &Conversations) -> Vec<Rule<'static>> {
@@ -158,7 +158,9 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
     let precision = rule.judgement.map_or(PRECISION_UNJUDGED, |judgement| judgement.by.confidence);
     let new = |notes: &[&Note]| Draft::new(Kind::Rule, Key::Cluster(String::new()), title, precision, notes);
 
-    let draft = if let Some(note) = noted(corpus, talk, rule, &line, project.as_ref()) {
+    let draft = if let Some(note) =
+        noted(corpus, talk.similarity.vectors.of(rule.clearest), &line, project.as_ref())
+    {
         let since = turns.iter().filter(|turn| turn.time > note.last_written());
         if rule.judgement.is_none() || BTreeSet::from_iter(since.map(|turn| &turn.session)).len() < 2 {
             return None;
@@ -166,38 +168,33 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
         let summary = "A note that the agent loads is about this, and you still have to say it.";
         new(&[note]).summary(summary).action(mend::rewrite(note, 0..note.text.len()))
     } else {
-        let own = corpus.own_rules.map(|source| (source.clone(), source.path.clone()));
-        let place = project.as_ref().and_then(|name| talk.rule_files.get(name).cloned()).or(own);
         let mut draft = new(&[]).summary("No note that the agent loads says it.");
-        draft.actions.extend(place.map(|(source, file)| {
-            let whose = if file == source.path { "your own " } else { "" };
-            let label = format!("Record it in {whose}{}", file.file_name().unwrap_or_default().display());
-            Action::record(label, [Entry { file: Some(file), ..Entry::insight(&source, &line) }])
-        }));
+        draft.actions.extend(record(corpus, talk, project.as_ref(), &line));
         draft
     };
-    let quote = |&sentence: &usize| {
-        let day = talk.turn(sentence).time.map(|time| time.to_zoned(jiff::tz::TimeZone::system()).date());
-        format!(
-            "{}“{}”",
-            day.map(|day| format!("{day}: ")).unwrap_or_default(),
-            shorten(talk.text(sentence), 200)
-        )
-    };
+    let quote = |&sentence: &usize| dated_quote(talk.turn(sentence), talk.text(sentence));
     let facts = rule.sentences.values().rev().take(MOST_QUOTED).map(quote).collect();
     let draft = rule.judgement.into_iter().fold(draft, super::judged::attribute);
     Some(Draft { project, ..draft }.evidence(Evidence::List { facts }).with(&detail::Rule { turns }))
 }
 
-/// A note that the agent loads wherever the rule was said, and that has most of its words or its meaning.
+/// Adds a line to the project's instruction file or, with none, to the user's own.
+fn record(corpus: &Corpus, talk: &Conversations, project: Option<&String>, line: &str) -> Option<Action> {
+    let own = corpus.own_rules.map(|source| (source.clone(), source.path.clone()));
+    let (source, file) = project.and_then(|name| talk.rule_files.get(name).cloned()).or(own)?;
+    let whose = if file == source.path { "your own " } else { "" };
+    let label = format!("Record it in {whose}{}", file.file_name().unwrap_or_default().display());
+    Some(Action::record(label, [Entry { file: Some(file), ..Entry::insight(&source, line) }]))
+}
+
+/// A note that the agent loads in `project`, and that has most of the words of `line` or is close to `said`.
 fn noted<'a>(
     corpus: &Corpus<'a>,
-    talk: &Conversations,
-    rule: &Rule,
+    said: Option<&[f32]>,
     line: &str,
     project: Option<&String>,
 ) -> Option<&'a Note> {
-    let (terms, said) = (BTreeSet::from_iter(words::terms(line)), talk.similarity.vectors.of(rule.clearest));
+    let terms = BTreeSet::from_iter(words::terms(line));
     let says_it = |&(i, note): &(usize, &Note)| {
         let shared = |own: &str| BTreeSet::from_iter(words::terms(own)).intersection(&terms).count();
         let is_close = |(_, own): (_, &[f32])| said.is_some_and(|said| dot(own, said) >= SAME_SUBJECT);

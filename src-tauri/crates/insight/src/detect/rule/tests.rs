@@ -1,12 +1,7 @@
-use std::sync::Arc;
-
-use helix_bg_core::cache::Cache;
-use helix_bg_core::question::{Answer, JudgedBy, Turn};
-use helix_bg_core::source::{Source, SourceKind};
-use helix_bg_fixture::notes;
+use helix_bg_core::question::{Answer, JudgedBy};
 
 use super::*;
-use crate::fixture::{HashedWords, World};
+use crate::fixture::World;
 use crate::questions;
 
 const MOCKING: &str = "kiln/1  2026-03-01  Commit and push it. No, don't mock the database in tests.
@@ -15,24 +10,8 @@ const MOCKING: &str = "kiln/1  2026-03-01  Commit and push it. No, don't mock th
 const TESTS: &str = "kiln/1  2026-03-01  Can we add a test for the vent?
     kiln/2  2026-03-02  Could we add a test for this?";
 
-/// A turn is written as a note is, with its project and conversation for a topic.
 fn world(turns: &str, loaded: &str) -> World {
-    let turn = |note: Note| Turn {
-        text: Masked::new(&note.text),
-        before: Masked::default(),
-        id: note.id,
-        session: note.topic,
-        time: note.created,
-        project: note.project,
-    };
-    let source = |path: &str| Arc::new(Source { kind: SourceKind::Markdown, path: path.into() });
-    let mut talk =
-        Conversations { turns: notes(turns).into_iter().map(turn).collect(), ..Default::default() };
-    talk.rule_files.insert("kiln".into(), (source("/kiln"), "/kiln/AGENTS.md".into()));
-    talk.private.insert("vault".into());
-    talk.compare(Some(&mut HashedWords), &Cache::in_memory(), &|_| {});
-    let mut world =
-        World { conversations: Some(talk), own_rules: Some(source("/CLAUDE.md")), ..World::new(loaded) };
+    let mut world = World::new(loaded).talking(turns);
     world.notes.iter_mut().for_each(|note| note.role = Role::Loaded);
     world
 }
@@ -107,5 +86,47 @@ fn a_written_rule_is_raised_if_it_was_repeated_afterwards() {
         let mut world = world(TESTS, &format!("kiln/rules  {written}  Add a test with every fix."));
         judge(&mut world, Relation::Repeats, "Add a test.");
         assert_eq!(offers(&world).iter().filter(|offer| offer.starts_with("Rewrite")).count(), raised);
+    }
+}
+
+const RELEASES: &str = "kiln/rules  2026-11-01  Releases are tagged on the stable branch. Sign each tag.";
+const ON_MAIN: &str = "kiln/1  2026-11-20  Releases are no longer tagged on the stable branch, but on main.";
+
+fn open_turns(world: &World) -> Vec<helix_bg_core::question::Question> {
+    let open = world.with_corpus(|corpus| questions::turns(corpus, corpus.conversations.unwrap()));
+    open.into_iter().map(|(_, question)| question).collect()
+}
+
+#[test]
+fn a_turn_overrules_a_note_until_that_is_mended() {
+    let mut world = world(ON_MAIN, RELEASES);
+    let [question] = &open_turns(&world)[..] else { panic!("one question") };
+    let quotes = ["Releases are tagged on the stable branch.", "no longer tagged on the stable branch"];
+    world.settle(question, Relation::Overrules, &quotes, "Releases are tagged on main.");
+    assert_eq!(offers(&world), ["Update the older statement: Releases are tagged on main."]);
+    assert_eq!(open_turns(&world), []);
+    world.notes[0].text = "Releases are tagged on main. Sign each tag.".into();
+    assert_eq!(offers(&world), [""; 0]);
+}
+
+#[test]
+fn a_decision_is_offered_until_a_note_has_it() {
+    let mut world = world("kiln/1  2026-11-20  We will stay on SQLite, as it needs no server.", RELEASES);
+    let [question] = &open_turns(&world)[..] else { panic!("one question") };
+    world.settle(question, Relation::Decides, &[], "Stay on SQLite, as it needs no server.");
+    assert_eq!(offers(&world), ["Record it in AGENTS.md: Stay on SQLite, as it needs no server."]);
+    world.notes[0].text = "Stay on SQLite: it needs no server.".into();
+    assert_eq!(offers(&world), [""; 0]);
+}
+
+#[test]
+fn no_question_holds_a_turn_that_is_routine_old_private_or_noted_since() {
+    for (turn, note) in [
+        ("kiln/1  2026-11-20  Tag the release on the stable branch.".into(), RELEASES.into()),
+        (ON_MAIN.replace("11-20", "10-20"), RELEASES.replace("11-01", "10-01")),
+        (ON_MAIN.replace("kiln", "vault"), RELEASES.replace("kiln", "vault")),
+        (ON_MAIN.into(), RELEASES.replace("11-01", "11-21")),
+    ] {
+        assert_eq!(open_turns(&world(&turn, &note)), [], "{turn} {note}");
     }
 }

@@ -35,6 +35,18 @@ pub fn is_one(sentence: &str) -> bool {
     sentence.split_whitespace().count() <= MOST_WORDS && form(sentence).is_some()
 }
 
+/// Whether it has the words of a choice. That only makes it worth a judge's time.
+pub fn decides(sentence: &str) -> bool {
+    static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
+        let ours = r"(?:let['’]?s|we(?:['’](?:ll|re|ve))?(?: will| should| are)?) (?:just |only |not )?";
+        let verbs = "us(?:e|ing)|go(?:ing)? with|stick|stay|keep|switch|drop|standardi[sz]e|won['’]?t|never";
+        let marks =
+            "decided|decision|no longer|any ?more|from now on|going forward|for good|instead of|rather than";
+        Regex::new(&format!(r"(?i)\b(?:{ours}(?:{verbs})|{marks})")).unwrap()
+    });
+    !sentence.ends_with('?') && CHOICE.is_match(sentence)
+}
+
 pub fn forbids(sentence: &str) -> bool {
     form(sentence).is_some_and(|found| found.name("forbids").or(found.name("forbade")).is_some())
 }

@@ -1,5 +1,7 @@
 //! What the user has typed, cut into sentences that are compared as notes are.
 
+pub(crate) mod correction;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -8,6 +10,7 @@ use std::sync::Arc;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::model::Embedder;
 use helix_bg_core::note::{Note, Place};
+use helix_bg_core::phrase::shorten;
 use helix_bg_core::progress::Report;
 use helix_bg_core::question::Turn;
 use helix_bg_core::source::{Source, SourceKind};
@@ -21,6 +24,8 @@ const MOST_TURNS: usize = 3000;
 const FIRST_SENTENCES: usize = 3;
 const LAST_SENTENCES: usize = 2;
 const SENTENCE_WORDS: Range<usize> = 3..61;
+/// Ten turns of this length fit a small model's context with the instructions.
+const LONGEST_SHOWN: usize = 480;
 
 #[derive(Default)]
 pub struct Conversations {
@@ -74,6 +79,17 @@ impl Conversations {
         &self.turn(sentence).text[self.sentences[sentence].1.clone()]
     }
 
+    /// The turn as a judge is shown it, cut to the part around the sentence.
+    pub(crate) fn shown(&self, sentence: usize) -> Turn {
+        let (turn, range) = (self.turn(sentence), &self.sentences[sentence].1);
+        let start = range.start.saturating_sub(LONGEST_SHOWN.saturating_sub(range.len()) / 2);
+        let start = turn.text.floor_char_boundary(start.min(turn.text.len().saturating_sub(LONGEST_SHOWN)));
+        Turn {
+            text: turn.text.part(start..turn.text.floor_char_boundary(start + LONGEST_SHOWN)),
+            ..turn.clone()
+        }
+    }
+
     pub(crate) fn is_private(&self, sentence: usize) -> bool {
         self.turn(sentence).project.as_ref().is_some_and(|project| self.private.contains(project))
     }
@@ -85,6 +101,12 @@ impl Conversations {
                 || !(self.is_private(sentence) || self.is_private(other.note))
         })
     }
+}
+
+/// Some of a turn's words as evidence, after their day.
+pub(crate) fn dated_quote(turn: &Turn, words: &str) -> String {
+    let day = turn.time.map(|time| format!("{}: ", time.to_zoned(jiff::tz::TimeZone::system()).date()));
+    format!("{}“{}”", day.unwrap_or_default(), shorten(words, 200))
 }
 
 /// A prompt has no wrapped lines and few capitals, so it is cut in more places than a note.
