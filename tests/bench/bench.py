@@ -223,22 +223,32 @@ def conversations(product: Product, total_bytes: int = 2 * 10**9) -> None:
 
 def beside_peer(product: Product, base: Scan) -> None:
     subprocess.run([sys.executable, HERE / "peer.py", "fetch", PEER_MODEL], check=True)
-    ours, passages = product.start("models", "embed", "--kb", product.kb).result(), product.home / "passages"
-    passages.write_text(ours.output)
+    passages = product.home / "passages"
 
     def peer(mode: str) -> Any:
         command = [sys.executable, HERE / "peer.py", mode, PEER_MODEL, passages]
         return json.loads(Run(command, os.environ).result().output)
 
-    defaults, tuned = peer("defaults"), peer("tuned")
+    def both() -> tuple[Result, Any]:
+        ours = product.start("models", "embed", "--kb", product.kb).result()
+        passages.write_text(ours.output)
+        return ours, peer("defaults")
+
+    # One run's ratio can be off by a tenth.
+    runs = sorted(
+        (both() for _ in range(3)), key=lambda run: Cost(*run[1]["embedding"]).cpu / run[0].cost.cpu
+    )
+    (ours, defaults), tuned = runs[1], peer("tuned")
     tokens, theirs = defaults["tokens"], Cost(*defaults["embedding"])
-    say(f"\nEmbedding the same {len(tokens):,} passages ({sum(tokens):,} tokens), with start-up.")
+    say(
+        f"\nEmbedding the same {len(tokens):,} passages ({sum(tokens):,} tokens), with start-up; median of 3."
+    )
     show_cost("helix-bg", ours.cost)
     show_ratios("fastembed at its defaults", theirs, ours.cost)
     show_ratios("fastembed tuned", Cost(*tuned["embedding"]), ours.cost)
     say(f"  the two give vectors with a mean cosine of {defaults['cosine']:.3f}")
     rate, memory = theirs.cpu / ours.cost.cpu, ours.cost.megabytes / theirs.megabytes
-    verdict(rate >= 1.6, f"{rate:.2f} times the peer's rate per CPU second (at least 1.6, then 2)")
+    verdict(rate >= 1.8, f"{rate:.2f} times the peer's rate per CPU second (at least 1.8)")
     verdict(memory <= 0.5, f"{memory:.0%} of its memory (at most half)")
 
     say("\nA first scan with every detector, beside embedding and the similarity of all pairs.")
