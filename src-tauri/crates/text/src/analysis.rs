@@ -133,8 +133,10 @@ fn without_secrets(text: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
 struct Reader {
     spellings: Spellings,
     /// The terms of each spelling, in other languages and in English.
-    terms: [FxHashMap<Box<str>, Vec<(Stem, String)>>; 2],
+    terms: [TermsBySpelling; 2],
 }
+
+type TermsBySpelling = FxHashMap<Box<str>, Vec<(Stem, String)>>;
 
 impl Reader {
     fn read(&mut self, text: &str) -> Analysis {
