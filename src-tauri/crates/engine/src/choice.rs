@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::detail::{self, Theme};
-use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Kind, Revision};
+use helix_bg_core::finding::{Action, ActionView, Draft, Edit, FieldKind, Kind, Revision};
 use helix_bg_core::note::NoteId;
 use helix_bg_core::phrase::slug;
+use helix_bg_insight::detect::summary_without;
 
 use crate::views::Choice;
 
@@ -17,21 +18,64 @@ pub fn chosen(draft: &Draft, choice: &Choice) -> Result<Action> {
     let mut action = action
         .with_context(|| format!("there is no action {}: choose from 1 to {offered}", choice.action))?
         .clone();
-    if let Some(value) = &choice.value {
-        set_field(&mut action, value)?;
-    }
-    let members = members(&action);
-    if let Some(stranger) = choice.skip.iter().find(|id| !members.contains(id)) {
-        anyhow::bail!("note {stranger} is not one that this action can leave out");
-    }
-    action.edits.retain(|edit| edit.target().is_none_or(|target| !choice.skip.contains(&target.note)));
-    for edit in &mut action.edits {
-        if let Edit::Add { entry } = edit {
-            entry.links.retain(|target| !choice.skip.contains(&target.note));
+    let offered = action.field.as_ref().map(|field| field.value.clone());
+    let mut value = choice.value.clone().filter(|value| Some(value) != offered.as_ref());
+    if !choice.skip.is_empty() {
+        let retold = summary_without(draft, &action, &choice.skip);
+        leave_out(draft, &mut action, &choice.skip)?;
+        if let Some((offered, retold)) = offered.zip(retold) {
+            value = Some(value.map(|edited| follow(&edited, &offered, &retold)).unwrap_or(retold));
         }
     }
-    ensure!(!action.edits.is_empty(), "every note is left out, so there is nothing to write");
+    if let Some(value) = value {
+        set_field(&mut action, &value)?;
+    }
     Ok(action)
+}
+
+/// A note that is unticked in one action is left out of whichever is chosen.
+fn leave_out(draft: &Draft, action: &mut Action, skip: &[NoteId]) -> Result<()> {
+    let known: HashSet<NoteId> = draft.actions.iter().flat_map(|action| members(draft, action)).collect();
+    if let Some(stranger) = skip.iter().find(|id| !known.contains(*id)) {
+        anyhow::bail!("note {stranger} is not one that this action can leave out");
+    }
+    ensure!(
+        !successors(action).any(|id| skip.contains(id)),
+        "the note that stays in this action is left out, so nothing can pass to it"
+    );
+    let members = members(draft, action);
+    let (all, kept) = (members.len(), members.iter().filter(|id| !skip.contains(id)).count());
+    action.edits.retain(|edit| edit.target().is_none_or(|target| !skip.contains(&target.note)));
+    for edit in &mut action.edits {
+        if let Edit::Add { entry } = edit {
+            entry.links.retain(|target| !skip.contains(&target.note));
+        }
+    }
+    ensure!(
+        !action.edits.is_empty() && (kept > 0 || all == 0),
+        "every note is left out, so there is nothing to write"
+    );
+    if kept < all {
+        action.label = match action.label.split_once(&format!(" {all} ")) {
+            Some((verb, rest)) => format!("{verb} {kept} of {all} {rest}"),
+            None => format!("{} ({kept} of {all} notes)", action.label),
+        };
+    }
+    Ok(())
+}
+
+/// Carries the change from `offered` to `retold` into the lines that the user has left as they were.
+fn follow(edited: &str, offered: &str, retold: &str) -> String {
+    let [offered, retold] = [offered, retold].map(|text| Vec::from_iter(text.lines()));
+    let kept = edited.lines().filter_map(|line| match offered.iter().position(|&it| it == line) {
+        Some(at) if !retold.contains(&line) => retold.get(at).copied().filter(|new| !offered.contains(new)),
+        _ => Some(line),
+    });
+    Vec::from_iter(kept).join("\n")
+}
+
+pub fn view(draft: &Draft, action: &Action) -> ActionView {
+    ActionView { label: action.label.clone(), field: action.field.clone(), members: members(draft, action) }
 }
 
 /// Takes a better name for a theme, or for any other kind a better text for the recorded entry.
@@ -72,23 +116,28 @@ pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// The notes that may be left out: those that it edits or else links to, if there are several.
-pub fn members(action: &Action) -> Vec<NoteId> {
+/// The notes that may be left out: those that it edits, or else links to or sums up, if there are several.
+fn members(draft: &Draft, action: &Action) -> Vec<NoteId> {
     // Without the edit to a successor, what it inherits from the retired notes would be lost.
-    let successor = |edit: &Edit| match edit {
-        Edit::Retire { successor, .. } => successor.as_ref().map(|target| target.note.clone()),
-        _ => None,
-    };
-    let mut seen: HashSet<NoteId> = action.edits.iter().filter_map(successor).collect();
+    let mut seen: HashSet<NoteId> = successors(action).cloned().collect();
     let mut members: Vec<NoteId> =
         action.edits.iter().filter_map(Edit::target).map(|t| t.note.clone()).collect();
     // With two linked notes, the entry is about exactly that pair.
     let fewest = if members.is_empty() { 3 } else { 2 };
     if let (true, Some(Edit::Add { entry })) = (members.is_empty(), action.edits.first()) {
-        members.extend(entry.links.iter().map(|target| target.note.clone()));
+        let is_summary = entry.links.is_empty() && summary_without(draft, action, &[]).is_some();
+        let about = if is_summary { &draft.notes } else { &entry.links };
+        members.extend(about.iter().map(|target| target.note.clone()));
     }
     members.retain(|id| seen.insert(id.clone()));
     if members.len() < fewest { Vec::new() } else { members }
+}
+
+fn successors(action: &Action) -> impl Iterator<Item = &NoteId> {
+    action.edits.iter().filter_map(|edit| match edit {
+        Edit::Retire { successor, .. } => successor.as_ref().map(|target| &target.note),
+        _ => None,
+    })
 }
 
 /// The notes whose words an action corrects or takes out.
@@ -198,11 +247,25 @@ mod tests {
     }
 
     #[test]
+    fn the_label_counts_only_the_notes_that_are_left() {
+        let (mut draft, choice) = (theme(), Choice { skip: vec!["0".into()], ..Choice::default() });
+        assert_eq!(chosen(&draft, &choice).unwrap().label, "Move to Ferry/utc-time (1 of 2 notes)");
+        draft.actions[0].label = "Move 2 notes".into();
+        assert_eq!(chosen(&draft, &choice).unwrap().label, "Move 1 of 2 notes");
+    }
+
+    #[test]
+    fn an_edited_summary_keeps_the_edit_and_loses_what_was_unticked() {
+        let (offered, retold) = ("In 3:\n- a\n- b\n- c", "In 2:\n- a\n- c");
+        assert_eq!(follow("In 3:\n- mine\n- b\n- c", offered, retold), "In 2:\n- mine\n- c");
+    }
+
+    #[test]
     fn the_note_that_inherits_cannot_be_left_out() {
         let notes = helix_bg_fixture::notes("a  2026-03-01  One.\na  2026-03-02  One.\na  2026-03-03  One.");
         let retired = notes[1..].iter().map(|note| Edit::retire(note, Some(&notes[0])));
         let inherits = Edit::revise(&notes[0], [Revision::Tag { tag: "gotcha".into() }]);
-        assert_eq!(members(&Action::new("Retire", retired.chain([inherits]))), ["1", "2"]);
+        assert_eq!(members(&theme(), &Action::new("Retire", retired.chain([inherits]))), ["1", "2"]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 use helix_bg_core::config::Config;
-use helix_bg_core::finding::{Action, ActionView, Draft, Finding, Kind, Status, WordedBy};
+use helix_bg_core::finding::{Draft, Finding, Kind, Status, WordedBy};
 use helix_bg_core::secrets::mask;
 use jiff::Timestamp;
 
@@ -82,11 +82,6 @@ pub fn is_muted(draft: &Draft, config: &Config) -> bool {
 
 pub fn view(stored: Stored, acceptance: &[Acceptance], now: Timestamp) -> Option<Finding> {
     let (draft, snoozed_until) = (stored.worded(), stored.snoozed_until.filter(|&until| until > now));
-    let action = |action: &Action| ActionView {
-        label: action.label.clone(),
-        field: action.field.clone(),
-        members: choice::members(action),
-    };
     Some(Finding {
         id: stored.id,
         kind: draft.kind,
@@ -95,7 +90,7 @@ pub fn view(stored: Stored, acceptance: &[Acceptance], now: Timestamp) -> Option
             status => status,
         },
         confidence: confidence(&draft, acceptance),
-        actions: draft.actions.iter().map(action).collect(),
+        actions: draft.actions.iter().map(|action| choice::view(&draft, action)).collect(),
         title: draft.title,
         summary: draft.summary,
         project: draft.project,

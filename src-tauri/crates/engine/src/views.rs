@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use helix_bg_code::{Chosen, Repository};
-use helix_bg_core::finding::Kind;
+use helix_bg_core::finding::{ActionView, Kind};
 use helix_bg_core::note::{NoteId, NoteView};
 use helix_bg_core::problem::Problem;
 use helix_bg_core::source::{Source, SourceKind};
@@ -38,6 +38,14 @@ pub struct Preview {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<NoteId>>", optional)]
     pub retired: Vec<NoteId>,
+    /// The notes whose words it corrects or takes out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<NoteId>>", optional)]
+    pub mended: Vec<NoteId>,
+    /// Its action, after any edit and without the notes that were left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub action: Option<ActionView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -3,9 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_core::finding::{Draft, Edit, FieldKind, Finding, Kind, Status, WordedBy};
+use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Finding, Kind, Status, WordedBy};
+use helix_bg_core::note::{NoteView, Place};
+use helix_bg_core::phrase::headline;
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_sources::helix::{self, Repair};
+use helix_bg_sources::write::Changed;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Api;
@@ -130,9 +133,11 @@ impl Api {
         scan::follow_settings(&self.dirs, &self.store)?;
         let finding = self.store.finding(id)?;
         ensure_undecided(&finding)?;
-        let draft = finding.worded();
+        let mut draft = finding.worded();
         let confidence = confidence(&draft, &self.store.acceptance()?) as f32;
         let action = &choice::chosen(&draft, choice)?;
+        // A note that is left out may change as it likes.
+        draft.notes.retain(|target| !choice.skip.contains(&target.note));
         let intent = Intent::Approve { draft: &draft, action, confidence };
         if write {
             let offered = &draft.actions[choice.action - 1];
@@ -152,7 +157,35 @@ impl Api {
         }
         let retired = action.edits.iter().filter(|edit| matches!(edit, Edit::Retire { .. }));
         let retired = retired.filter_map(|edit| Some(edit.target()?.note.clone())).collect();
-        Ok(Preview { retired, ..self.carry_out(&finding.id, &intent, write)? })
+        let done =
+            self.carry_out(&finding.id, &intent, write).map_err(|error| match error.is::<Changed>() {
+                true => self.changed_in_log(&draft, &finding.notes).map_or(error, Into::into),
+                false => error,
+            })?;
+        Ok(Preview {
+            retired,
+            mended: choice::mended(action),
+            action: Some(choice::view(&draft, action)),
+            ..done
+        })
+    }
+
+    /// Names the note of a log that has changed, as the log itself no longer has its words.
+    fn changed_in_log(&self, draft: &Draft, notes: &[NoteView]) -> Option<Changed> {
+        let mut in_log = draft.notes.iter().filter(|target| matches!(target.place, Place::Log { .. }));
+        let target = in_log.find(|&target| {
+            let (draft, action) =
+                (&Draft { notes: vec![target.clone()], ..draft.clone() }, &Action::new("", []));
+            let planned =
+                self.with_apply(|apply| apply.plan(&Intent::Approve { draft, action, confidence: 0.0 }));
+            planned.is_err_and(|error| error.is::<Changed>())
+        })?;
+        let NoteView { topic, text, .. } = notes.iter().find(|note| note.id == target.note)?;
+        Some(Changed(format!(
+            "{}: the note “{}” in {topic}",
+            target.source.file().display(),
+            headline(text, 50)
+        )))
     }
 
     fn reversal(&self, id: &str, write: bool) -> Result<Preview> {

@@ -6,12 +6,12 @@ use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind, detail};
 use helix_bg_core::note::{Note, Place, SESSION_GAP};
 use helix_bg_core::phrase::{count, headline, shorten};
 use helix_bg_core::question::Turn;
-use helix_bg_core::secrets;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::quality::noise;
 use super::sessions::sessions;
+use super::summary::{Form, Point, Summary};
 use crate::conversations::correction;
 use crate::corpus::Corpus;
 
@@ -19,8 +19,6 @@ use crate::corpus::Corpus;
 const LATEST_SESSIONS: usize = 3;
 /// One or two notes are their own summary.
 const MIN_NOTES: usize = 3;
-/// Keeps the entry to what an agent reads at a glance.
-const MAX_POINTS: usize = 6;
 const MAX_FOLDS: usize = 3;
 const MAX_SAID: usize = 2;
 /// Two notes of one session that are this alike are about one detail.
@@ -67,15 +65,10 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
     if notes.len() < MIN_NOTES || is_one_document(&notes) {
         return None;
     }
-    let (subject, folds) = (subject(&notes), folds(corpus, members));
-    let mut points: Vec<String> = Vec::new();
+    let folds = folds(corpus, members);
     let mut ranked = members.to_vec();
     ranked.sort_by_key(|&at| !is_key_lesson(&corpus.notes[at]));
-    for point in ranked.into_iter().map(|at| gist(corpus, at)) {
-        if points.len() < MAX_POINTS && !points.contains(&point) {
-            points.push(point);
-        }
-    }
+    let points = ranked.into_iter().map(|at| Point::new(&corpus.notes[at], gist(corpus, at))).collect();
     let (turns, said): (Vec<Turn>, Vec<String>) = said(corpus, &notes).into_iter().unzip();
     let facts: Vec<String> = folds
         .iter()
@@ -83,8 +76,10 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
         .map(|[a, b]| format!("Could be folded together: “{a}” and “{b}”"))
         .chain(said)
         .collect();
-    let mut text = format!("digest: a session on {subject} learned:\n- {}", points.join("\n- "));
-    text.extend(facts.iter().map(|fact| format!("\n{fact}")));
+    let about = folds.iter().map(|pair| pair.map(|note| note.id.clone()).to_vec());
+    let remarks = about.chain(std::iter::repeat(Vec::new())).zip(facts.clone()).collect();
+    let summary = Summary { points, form: Form::Digest { remarks } };
+    let (subject, text) = (summary.subject(), summary.text());
     let fold = folds.iter().map(|pair| pair.map(|note| note.id.as_str())).collect();
     let entry = Entry::insight(&notes[0].source, text).tagged("digest").linking(notes.iter().copied());
     let title = format!("A working session left {} on {subject}", count(notes.len(), "note"));
@@ -93,6 +88,7 @@ fn draft(corpus: &Corpus, members: &[usize]) -> Option<Draft> {
         .evidence(Evidence::List { facts })
         .with(&Detail { fold })
         .action(Action::record("Record the digest", [entry]));
+    let draft = summary.keep_in(draft);
     Some(if turns.is_empty() { draft } else { draft.with(&detail::Rule { turns }) })
 }
 
@@ -120,20 +116,6 @@ fn is_one_document(notes: &[&Note]) -> bool {
         }
         _ => false,
     })
-}
-
-/// The session's main topics.
-fn subject(notes: &[&Note]) -> String {
-    let mut topics: Vec<&str> = notes.iter().map(|note| note.topic.as_str()).collect();
-    topics.sort_unstable();
-    let mut sized: Vec<&[&str]> = topics.chunk_by(|a, b| a == b).collect();
-    sized.sort_by_key(|same| std::cmp::Reverse(same.len()));
-    let name = |rank: usize| shorten(&secrets::mask(sized[rank][0]), 40);
-    match sized.len() {
-        1 => name(0),
-        2 => format!("{} and {}", name(0), name(1)),
-        n => format!("{} and {} other topics", name(0), n - 1),
-    }
 }
 
 /// Pairs of the session's notes that are about one detail. No note is in two.
@@ -187,6 +169,17 @@ mod tests {
              - Embedded fonts are listed as subsets.\n\
              Could be folded together: “Fonts are embedded as subsets. It halves the size.” and \
              “Embedded fonts are listed as subsets.”"
+        );
+    }
+
+    #[test]
+    fn a_note_that_is_left_out_takes_its_sentence_topic_and_fold_along() {
+        let draft = &World::new(SESSION).run(detect)[0];
+        assert_eq!(
+            crate::detect::summary_without(draft, &draft.actions[0], &["3".into()]).unwrap(),
+            "digest: a session on mill/pdf learned:\n\
+             - gotcha: page numbers start at one.\n\
+             - Fonts are embedded as subsets."
         );
     }
 

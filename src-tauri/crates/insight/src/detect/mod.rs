@@ -19,6 +19,7 @@ pub mod quality;
 mod rule;
 mod sessions;
 mod stale_copy;
+mod summary;
 mod theme;
 
 use std::collections::{HashMap, HashSet};
@@ -26,6 +27,7 @@ use std::collections::{HashMap, HashSet};
 pub use caps::keep_best;
 pub use helix_bg_text::marks::SUPERSEDED;
 pub use judged::review;
+pub use summary::summary_without;
 
 use helix_bg_core::finding::{Draft, Kind};
 

@@ -3,6 +3,7 @@
 //! With no judge, the notes must be plainly alike and tell the agent what to do, as alike descriptions are
 //! mostly boilerplate.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ use super::caps::Cap;
 use super::judged::attribute;
 use super::judged::groups::{self, Group};
 use super::judged::passages::{self, Shared};
+use super::summary::{self, Point, Summary};
 use crate::corpus::Corpus;
 use crate::questions::in_two_projects;
 
@@ -35,7 +37,6 @@ const COVERED: f32 = 0.7;
 const PRECISION: f32 = 0.55;
 const MOST_PLAIN: usize = 20;
 const LONGEST_RULE: usize = 300;
-const MOST_QUOTED: usize = 6;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let notes = corpus.notes;
@@ -170,19 +171,19 @@ fn telling(corpus: &Corpus, group: &Group, note: usize) -> Option<Telling> {
 fn draft(corpus: &Corpus, group: &Group) -> Option<Draft> {
     let notes: Vec<&Note> = group.members.iter().map(|&at| &corpus.notes[at]).collect();
     let tellings: Vec<Telling> = group.members.iter().filter_map(|&at| telling(corpus, group, at)).collect();
-    let said = |telling: &Telling, limit| {
-        shorten(&corpus.quote(telling.note, telling.range.clone()).replace("**", ""), limit)
+    let mut ranked: Vec<&Telling> = tellings.iter().collect();
+    ranked.sort_by(|a, b| b.rank.partial_cmp(&a.rank).unwrap_or(Ordering::Equal));
+    let point = |telling: &&Telling| {
+        let said = corpus.quote(telling.note, telling.range.clone()).replace("**", "");
+        Point::new(&corpus.notes[telling.note], shorten(&said, LONGEST_RULE))
     };
-    let best = tellings.iter().reduce(|best, next| if next.rank > best.rank { next } else { best })?;
-    let rule =
-        worded(corpus, group).map_or_else(|| said(best, LONGEST_RULE), |judged| judged.answer.text.clone());
+    let form =
+        summary::Form::Pattern { rule: worded(corpus, group).map(|judged| judged.answer.text.clone()) };
+    let summary = Summary { points: ranked.iter().map(point).collect(), form };
+    let (rule, text) = (summary.points.first().map(|_| summary.rule().to_owned())?, summary.text());
 
     let projects: Vec<&str> = projects(corpus, group).into_iter().collect();
     let (reach, names) = (count(projects.len(), "project"), shorten(&projects.join(", "), 120));
-    let mut text = format!("pattern: {rule}\nLearned in {reach}:");
-    for telling in tellings.iter().take(MOST_QUOTED) {
-        text += &format!("\n- {}: {}", corpus.notes[telling.note].topic, said(telling, 160));
-    }
     let title = format!("{reach} learned one lesson: {}", shorten(rule.trim_end_matches('.'), 80));
     let precision = group.judged.map_or(PRECISION, |judged| judged.by.confidence);
     let mut draft = Draft::new(Kind::Pattern, Key::Cluster(String::new()), title, precision, &notes).summary(
@@ -196,7 +197,7 @@ fn draft(corpus: &Corpus, group: &Group) -> Option<Draft> {
         draft = draft.action(Action::record("Add one rule for every project", [entry]));
     }
     let entry = Entry::insight(&notes[0].source, text).tagged("pattern").linking(notes.iter().copied());
-    draft = draft.action(Action::record("Record the pattern", [entry]));
+    draft = summary.keep_in(draft).action(Action::record("Record the pattern", [entry]));
     Some(match group.judged {
         Some(judged) => attribute(draft, worded(corpus, group).unwrap_or(judged)),
         None => Draft { summary: format!("{} No judge has read them.", draft.summary), ..draft },
@@ -238,6 +239,17 @@ mod tests {
         assert_eq!(describe(&drafts), format!("0 1 2: 3 projects learned one lesson: {rule}"));
         let [Edit::Add { entry }] = &drafts[0].actions[0].edits[..] else { panic!("it adds one entry") };
         assert_eq!((entry.text.trim_end_matches('.'), entry.file.is_some()), (rule, true));
+    }
+
+    #[test]
+    fn a_note_that_is_left_out_gives_no_rule_quote_or_count() {
+        let mut world = World::new(LEARNED);
+        world.own_rules = Some(world.notes[0].source.clone());
+        let draft = &world.run(detect)[0];
+        let [rule, entry] =
+            [0, 1].map(|at| summary::summary_without(draft, &draft.actions[at], &["0".into()]).unwrap());
+        assert!(entry.starts_with(&format!("pattern: {rule}\nLearned in 2 projects:")), "{entry}");
+        assert!(!entry.contains("Never") && !entry.contains("kiln"), "{entry}");
     }
 
     #[test]

@@ -34,6 +34,8 @@ const BY_WORDS: usize = 10;
 const COPIES: usize = 3;
 /// How many neighbours measure a note's crowding, as in CSLS (Conneau and others, 2018).
 const CROWD: usize = 10;
+/// Below this score two notes share a common word at most, though one is the other's nearest.
+const UNRELATED: f32 = 0.15;
 /// Meaning's share of the score. Authors' own links are found best from 0.3 to 0.4.
 const MEANING_SHARE: f32 = 0.4;
 
@@ -138,7 +140,8 @@ impl Similarity {
     pub fn see_also(&self, note: usize) -> Vec<usize> {
         let discounted =
             |near: &Neighbour| Neighbour { score: near.score - self.crowding(near.note) / 2.0, ..*near };
-        best(self.related(note).iter().map(discounted).collect()).iter().map(|near| near.note).collect()
+        let close = self.related(note).iter().filter(|near| near.score >= UNRELATED);
+        best(close.map(discounted).collect()).iter().map(|near| near.note).collect()
     }
 
     /// A note's mean score with its nearest notes. A score says little unless it stands out from this.

@@ -18,6 +18,7 @@ use serde::Serialize;
 use super::caps::Cap;
 use super::file::{is_fixed, path};
 use super::overlap::names::is_catch_all;
+use super::summary::{Form, Point, Summary};
 use crate::corpus::Corpus;
 use crate::similarity::TermId;
 
@@ -203,7 +204,7 @@ fn draft(corpus: &Corpus, theme: &Theme, recent: usize) -> Draft {
     let topic = new_topic(&notes, &tag);
     let topics: Vec<&str> =
         notes.iter().map(|note| note.topic.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
-    let (size, filed) = (count(notes.len(), "note"), topics.join(", "));
+    let filed = topics.join(", ");
     let spread = match topics[..] {
         [only] => format!("They sit among other things in {only}"),
         _ => format!("They are spread over {}", count(topics.len(), "topic")),
@@ -212,7 +213,9 @@ fn draft(corpus: &Corpus, theme: &Theme, recent: usize) -> Draft {
     let key = Key::Cluster(notes[0].project.clone().unwrap_or_default());
     let moves = notes.iter().map(|note| Edit::move_to(note, &topic));
     let tags = notes.iter().map(|note| Edit::revise(note, [Revision::Tag { tag: tag.clone() }]));
-    let entry = Entry::insight(&notes[0].source, format!("Theme “{name}”: {size}, filed under {filed}."));
+    let points = notes.iter().map(|note| Point::new(note, String::new())).collect();
+    let summary = Summary { points, form: Form::Theme { name: name.to_owned() } };
+    let entry = Entry::insight(&notes[0].source, summary.text());
     let facts = vec![format!("Shared words: {}", shown.join(", ")), format!("Filed under: {filed}")];
     let mut draft = Draft::new(Kind::Theme, key, title, (0.45 + theme.strength / 2.0).min(0.78), &notes)
         .summary(format!("{spread}, so an agent that looks for the subject finds no one place for it."))
@@ -227,7 +230,7 @@ fn draft(corpus: &Corpus, theme: &Theme, recent: usize) -> Draft {
             draft = draft.mark(note, word);
         }
     }
-    draft
+    summary.keep_in(draft)
 }
 
 /// Follows the notes' own style, `project/name` or `project-name`.
