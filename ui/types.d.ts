@@ -14,9 +14,13 @@ export type Activity = { state: State,
  */
 text: string, progress: Progress | null, };
 
-export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, preview: Preview, approve: Preview, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, pick: string | null, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
+export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, pick: string | null, judge: JudgeStatus, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
 
-export type App = { start_at_login: boolean, };
+export type App = { start_at_login: boolean,
+/**
+ * The command that opens a note's file. Empty for an editor that is installed.
+ */
+editor: string, };
 
 export type Choice = {
 /**
@@ -34,7 +38,7 @@ skip: Array<string>, };
 
 export type Client = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "windsurf" | "zed" | "gemini-cli" | "codex";
 
-export type Config = { sources: Sources, projects: { [key in string]?: Project }, conversations: Conversations, findings: Findings, models: ModelSettings, schedule: Schedule, notifications: Notifications, app: App, };
+export type Config = { sources: Sources, projects: { [key in string]?: Project }, conversations: Conversations, findings: Findings, models: ModelSettings, judge: JudgeSettings, schedule: Schedule, notifications: Notifications, app: App, };
 
 export type Connection = { client: Client, label: string,
 /**
@@ -51,6 +55,22 @@ problems: Array<Problem>,
 advice: Array<string>, };
 
 export type ConnectionState = "disconnected" | "connected" | "broken";
+
+export type Consent = {
+/**
+ * The value for `judge.may_send_notes_to`.
+ */
+recipient: string, statement: string, given: boolean, };
+
+export type Conversations = {
+/**
+ * The user agrees that what they typed to their agents is read and kept.
+ */
+enabled: boolean,
+/**
+ * Folders of Claude Code's transcripts, to read in place of the agents' usual ones.
+ */
+folders: Array<string>, };
 
 export type Diff = { source: string,
 /**
@@ -76,9 +96,11 @@ name: string, file_bytes: number,
  */
 done: number, total: number, };
 
-export type Conversations = { enabled: boolean, folders: Array<string>, };
+export type Element = "paragraph" | "heading" | "quote" | "code-block" | "bullets" | "steps" | "item" | "number" | "table" | "row" | "cell" | "rule" | "code" | "emphasis" | "strong" | "link" | "address";
 
 export type Evidence = { "view": "code", hunks: Array<Hunk>, } | { "view": "pair" } | { "view": "list", facts: Array<string>, } | { "view": "timeline", terms: Array<Term>, } | { "view": "topics", sides: Array<TopicSide>, };
+
+export type ExamResult = "passed" | "failed" | "unfinished";
 
 export type Field = { kind: FieldKind, value: string, };
 
@@ -104,11 +126,85 @@ bulk: boolean, };
 
 export type Findings = { disabled: Array<Kind>, snooze_days: number, };
 
+export type GgufOffer = { name: string, path: string, bytes: number,
+/**
+ * The program that keeps it.
+ */
+keeper: string, };
+
+export type GgufOffers = {
+/**
+ * Those that fit in memory, largest first.
+ */
+found: Array<GgufOffer>,
+/**
+ * Absent if it is there already, or if the machine is too small for any.
+ */
+download: GgufOffer | null,
+/**
+ * Why no GGUF file can run here.
+ */
+obstacle: string | null, };
+
 export type Hunk = { commit: string, subject: string, when: string, path: string,
 /**
  * Lines that start with `-`, `+` or a space.
  */
 diff: string, };
+
+export type JudgeKind = "none" | "gguf" | "server" | "mcp" | "headless";
+
+export type JudgeSettings = { kind: JudgeKind, gguf: string | null,
+/**
+ * Of a server with a chat API.
+ */
+address: string | null,
+/**
+ * Which of the server's or the agent's models to use.
+ */
+model: string | null,
+/**
+ * Claude Code's program, if it is not `claude` on the `PATH`.
+ */
+command: string | null,
+/**
+ * The user's consent. It names the recipient, so that it lapses when that changes.
+ */
+may_send_notes_to: string | null,
+/**
+ * The cap for a judge that sends notes off the machine.
+ */
+questions_per_day: number, seconds_per_pass: number, seconds_per_question: number, };
+
+export type JudgeStatus = { kind: JudgeKind,
+/**
+ * Which judge is set and how it did, in a sentence or two.
+ */
+summary: string,
+/**
+ * Of the task that it must pass to be asked anything.
+ */
+exam: ExamResult,
+/**
+ * Present if it takes notes off the machine.
+ */
+consent: Consent | null,
+/**
+ * Unknown until the judge has been reached.
+ */
+name: string | null,
+/**
+ * Of each task that it has begun, `pair` first.
+ */
+scores: Array<TaskScore>, today: Usage, total: Usage, open: number,
+/**
+ * Why it was last given up on.
+ */
+trouble: string | null,
+/**
+ * When a background pass will ask it again, if it left questions open.
+ */
+resumes: string | null, };
 
 export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule";
 
@@ -190,7 +286,19 @@ set_aside: Array<Finding>,
  */
 themes: Array<Finding>, };
 
-export type Preview = { changes: Array<Diff>, warnings: Array<string>, };
+export type Preview = { changes: Array<Diff>, warnings: Array<string>,
+/**
+ * The notes that an approval takes out whole.
+ */
+retired?: Array<string>,
+/**
+ * The notes whose words it corrects or takes out.
+ */
+mended?: Array<string>,
+/**
+ * Its action, after any edit and without the notes that were left out.
+ */
+action?: ActionView, };
 
 export type Problem = {
 /**
@@ -204,17 +312,19 @@ message: string, kind: ProblemKind, };
 
 export type ProblemKind = "unreadable" | "damaged-log" | "repository" | "model" | "notice";
 
-export type Progress = { "step": "queued" } | { "step": "reading" } | { "step": "code", project: string, } | { "step": "embedding", done: number, total: number, } | { "step": "comparing", done: number, total: number, } | { "step": "detecting" } | { "step": "judging", done: number, } | { "step": "stored" } | { "step": "wording", done: number, total: number, };
+export type Progress = { "step": "queued" } | { "step": "reading" } | { "step": "code", project: string, } | { "step": "embedding", done: number, total: number, } | { "step": "comparing", done: number, total: number, } | { "step": "detecting" } | { "step": "judging", done: number, } | { "step": "stored" } | { "step": "wording", done: number, total: number, } | { "step": "awaiting-judge" } | { "step": "exam", done: number, total: number, } | { "step": "asking", done: number, total: number, };
 
 export type Project = { repository: string | null,
 /**
  * Never compare its notes with another project's.
  */
-private: boolean, muted: Array<Kind>, 
+private: boolean, muted: Array<Kind>,
 /**
  * Discover nothing of it: no instruction file, memory or conversation.
  */
 ignore: boolean, };
+
+export type Prose = { text: string, from: number, to: number, } | { element: Element, children: Array<Prose>, };
 
 export type Repository = {
 /**
@@ -230,7 +340,7 @@ chosen: boolean,
  */
 candidates: Array<string>, };
 
-export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
 
 export type Route = { "view": "welcome" } | { "view": "inbox" } | { "view": "finding", id: string, } | { "view": "settings" };
 
@@ -304,6 +414,16 @@ export type Status = "pending" | "snoozed" | "approved" | "dismissed";
 
 export type Surroundings = { id: string, related: Array<string>, position: [number, number] | null, };
 
+export type TaskScore = { task: string, result: ExamResult, asked: number, questions: number,
+/**
+ * Of those asked, how many had something to find.
+ */
+findable: number, found: number, wrong: number, unusable: number,
+/**
+ * The chance that its next claim is right, by the rule of succession.
+ */
+confidence: number, };
+
 export type Term = { term: string,
 /**
  * Oldest first.
@@ -321,6 +441,12 @@ size: number,
  * Its notes that are closest to the other topic. They are among the cited notes.
  */
 closest: Array<string>, };
+
+export type Usage = { questions: number, tokens: number,
+/**
+ * As the judge reports it.
+ */
+dollars: number, };
 
 export type Wanted = "folder" | "markdown" | "gguf";
 
@@ -348,4 +474,16 @@ lost: boolean,
 /**
  * The notes that the finding cited or changed.
  */
-notes: Array<string>, changes: Array<Diff>, warnings: Array<string>, };
+notes: Array<string>, changes: Array<Diff>, warnings: Array<string>,
+/**
+ * The notes that an approval takes out whole.
+ */
+retired?: Array<string>,
+/**
+ * The notes whose words it corrects or takes out.
+ */
+mended?: Array<string>,
+/**
+ * Its action, after any edit and without the notes that were left out.
+ */
+action?: ActionView, };

@@ -1,7 +1,8 @@
 //! Answers the page's requests.
 
 use anyhow::{Context, Result};
-use helix_bg_engine::api::{Api, Status};
+use helix_bg_engine::api::{Api, Status, typeset};
+use helix_bg_engine::config::Config;
 use helix_bg_engine::finding::Kind;
 use serde::Serialize;
 use tauri::AppHandle;
@@ -10,7 +11,7 @@ use tauri::ipc::Response;
 use super::downloads::Wanted;
 use super::protocol::{Past, Request, Route, Snapshot, Work};
 use super::relay::News;
-use super::{Shell, downloads, locked, settings, system, window};
+use super::{Shell, downloads, editor, locked, settings, window};
 use crate::agent::connect;
 use crate::judge;
 use crate::supervisor::Supervisor;
@@ -42,6 +43,8 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::Mute { kind, project, muted } => {
             changed(shell, api()?.mute(kind, project.as_deref(), muted)?)
         }
+        Request::Typeset { texts } => json(Vec::from_iter(texts.iter().map(|text| typeset(text)))),
+        Request::OpenFile { path, line } => json(editor::open(&api()?.config()?.app.editor, &path, line)?),
         Request::Notes => shell.readers.notes(dirs),
         Request::Related => json(shell.readers.related(dirs)?),
         Request::Positions => json(shell.readers.positions(dirs)?),
@@ -136,5 +139,6 @@ fn open_config(shell: &Shell) -> Result<()> {
     if !path.exists() {
         Api::open(&shell.dirs)?.save_config(&Default::default())?;
     }
-    system::edit(&path)
+    // It is opened most of all when it cannot be read.
+    editor::open(&Config::load(&path).unwrap_or_default().app.editor, &path, 1)
 }

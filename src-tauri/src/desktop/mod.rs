@@ -2,6 +2,7 @@
 
 mod bridge;
 mod downloads;
+mod editor;
 mod login;
 mod protocol;
 mod readers;

@@ -1,10 +1,5 @@
 //! What differs between Linux and macOS, apart from the tray's icon and the Dock.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result};
-
 /// Tauri panics without one.
 #[cfg(target_os = "linux")]
 pub fn has_display() -> bool {
@@ -25,19 +20,6 @@ pub fn has_display() -> bool {
 #[cfg(not(target_os = "linux"))]
 pub fn has_display() -> bool {
     std::env::var_os("SSH_CONNECTION").is_none()
-}
-
-/// Opens a text file in the user's editor.
-pub fn edit(path: &Path) -> Result<()> {
-    let (program, flags): (_, &[&str]) =
-        if cfg!(target_os = "macos") { ("open", &["-t"]) } else { ("xdg-open", &[]) };
-    let opener =
-        Command::new(program).args(flags).arg(path).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
-    let mut opener =
-        opener.with_context(|| format!("{}: cannot run {program} to open it", path.display()))?;
-    // It may last as long as the editor does.
-    std::thread::spawn(move || opener.wait());
-    Ok(())
 }
 
 /// `release_memory` cannot shrink the arenas that glibc would otherwise give to each thread.

@@ -16,6 +16,7 @@ pub mod note;
 pub mod phrase;
 pub mod problem;
 pub mod progress;
+pub mod prose;
 pub mod purpose;
 pub mod question;
 pub mod secrets;

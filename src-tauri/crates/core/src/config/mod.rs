@@ -105,6 +105,8 @@ pub struct Notifications {
 #[serde(default, deny_unknown_fields)]
 pub struct App {
     pub start_at_login: bool,
+    /// The command that opens a note's file. Empty for an editor that is installed.
+    pub editor: String,
 }
 
 impl Config {

@@ -14,8 +14,10 @@ mod recall;
 mod sources;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
+pub use helix_bg_core::prose::Prose;
 pub use helix_bg_sources::discovery::Skipped;
 pub use helix_bg_sources::markdown::{Load, LoadedFile};
+pub use helix_bg_text::typeset;
 
 pub use self::conversations::Turns;
 pub use self::discovery::{git_problem, skipped};
