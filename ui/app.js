@@ -38,8 +38,13 @@ export function App() {
 
 /** @param {number} direction */
 function page(direction) {
-  const pane = document.querySelector(".pane");
-  pane?.scrollBy(0, direction * pane.clientHeight * 0.8);
+  // A finding's evidence and its change each scroll, one after the other.
+  const boxes = [...document.querySelectorAll(".pane, .evidence, .changes")];
+  for (const box of direction > 0 ? boxes : boxes.reverse()) {
+    const before = box.scrollTop;
+    box.scrollBy(0, direction * box.clientHeight * 0.8);
+    if (box.scrollTop !== before) return;
+  }
 }
 
 function Fault() {
@@ -62,7 +67,7 @@ function Toast({ toast }) {
   return html`
     <div class="toast ${toast.failed ? "failed" : ""}">
       <span>${sentence(toast.text)}</span>
-      ${toast.undoable && html`<${Button} look="quiet" keys="Z" onClick=${undoLast}>Undo<//>`}
+      ${toast.undoable && html`<${Button} decides look="quiet" keys="Z" onClick=${undoLast}>Undo<//>`}
       ${toast.failed && html`<${Button} look="quiet" onClick=${() => update({ toast: null })}>Close<//>`}
     </div>
   `;

@@ -58,12 +58,6 @@ export function tilde(path) {
 }
 
 /**
- * A file's name with its folder's, as many share a name.
- * @param {string} path
- */
-export const fileName = (path) => path.split("/").slice(-2).join("/");
-
-/**
  * An error as the command line words it, fit to stand alone.
  * @param {string} message
  */
@@ -87,5 +81,11 @@ export const kindAndProject = (finding) => dotted(kindLabel(finding.kind), findi
  */
 export function headline(text) {
   const line = text.trimStart().slice(0, 200).split("\n", 1)[0] ?? "";
-  return line.replace(/^(#+|[-*>])\s+/, "").replaceAll("**", "") || "Empty note";
+  return plain(line.replace(/^(#+|[-*>])\s+/, "")) || "Empty note";
 }
+
+/**
+ * A line without Markdown's signs for bold, code and links, of which it may hold only one half.
+ * @param {string} line
+ */
+export const plain = (line) => line.replace(/`|(?<!\/)\*\*(?!\/)|\[([^\]]+)\]\([^)]*\)?/g, "$1");

@@ -29,6 +29,15 @@ found?.scrollIntoView({ block: "nearest" });
 return found ?? null;
 """
 
+# The text of each match whose first line can be seen, with nothing scrolled.
+IN_SIGHT = """
+return [...document.querySelectorAll(arguments[0])].filter((node) => {
+  const [box] = node.getClientRects();
+  const isAt = (y) => box && node.contains(document.elementFromPoint(box.left + box.width / 2, y));
+  return isAt(box?.top + 2) && isAt(Math.min(box.top + 16, box.bottom - 2));
+}).map((node) => node.textContent.trim());
+"""
+
 
 def allow_driving(env: dict[str, str]) -> None:
     """Lets `Page` attach to an app that is started with `env`."""
@@ -77,6 +86,9 @@ class Page:
             self.run("return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText)", selector)
         )
 
+    def in_sight(self, selector: str) -> list[str]:
+        return list(self.run(IN_SIGHT, selector))
+
     def text(self, selector: str = "body") -> str:
         return "\n".join(self.texts(selector))
 
@@ -87,7 +99,7 @@ class Page:
         self.until(lambda: text in self.text(selector), text)
 
     def wait_for_preview(self) -> None:
-        self.wait_for_element(".change[aria-busy=false] .diff")
+        self.wait_for_element("main:not(:has(.prose[aria-busy=true])) .change[aria-busy=false] .diff")
 
     def until(self, condition: Any, what: str = "the condition") -> Any:
         try:

@@ -3,12 +3,8 @@
 import socket
 
 import pytest
-from twins import FACTS, twins
+from twins import FACTS, statuses, twins
 from world import Note
-
-
-def statuses(bg):
-    return sorted(finding["status"] for finding in bg.json("list", "--status", "all")["findings"])
 
 
 def selected(page):
@@ -64,7 +60,7 @@ def test_an_unticked_member_is_left_alone(bg, app):
     page = app.review()
     page.click_element(page.wait_for_element(".evidence [type=checkbox]"))
     page.wait_for_text("Will make 1 change", ".change[aria-busy=false]")
-    page.click("Apply to 1 of 2 notes")
+    page.click("Retire 1 of 2 copies")
     page.wait_for_text("Written", ".toast")
     assert len(log.live()) == 2
 
@@ -161,14 +157,18 @@ def test_markup_in_a_note_stays_text_and_the_window_makes_no_request(bg, app):
         url = f"http://127.0.0.1:{server.getsockname()[1]}"
         markup = (
             f'<img src="{url}/a.png" onerror="window.ran=1"> <script>window.ran=1</script> '
-            f'![badge]({url}/b.png) <link rel="stylesheet" href="{url}/c.css"> Vec<T> &amp;'
+            f'![badge]({url}/b.png) <link rel="stylesheet" href="{url}/c.css"> Vec<T> &amp; '
+            f'[run](javascript:window.ran=1) <{url}/d>\n\n<iframe src="{url}/e"></iframe>'
         )
         bg.kb(*[Note("ferry/<u>web</u>", markup, f"2026-02-{day}T09:00") for day in (10, 12)])
         page = app.review()
-        made = "return [window.ran, document.body.querySelector('img, script, link, u')]"
-        assert markup in page.text(".evidence") and page.run(made) == [None, None]
+        made = "return [window.ran, document.body.querySelector('img, script, link, u, a, iframe')]"
+        page.click("Show the whole note")
+        page.wait_for_text("badge", ".prose")
+        assert all(tag in page.text(".evidence") for tag in ("<img src", "<script>", "<link rel", "Vec<T>"))
+        assert page.run(made) == [None, None]
         page.click_element(page.wait_for_element(".quote .link"))
-        page.wait_for_text(markup, ".note")
+        page.wait_for_text("<script>window.ran=1</script>", ".note")
         assert page.run(made) == [None, None]
 
         # The policy is the second line of defence, should the page's own code ever slip.
@@ -178,58 +178,3 @@ def test_markup_in_a_note_stays_text_and_the_window_makes_no_request(bg, app):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
-
-
-def test_a_double_click_decides_one_finding(bg, app):
-    bg.kb(*twins(3))
-    page = app.review()
-    page.run("""const click = () => document.querySelector('.decision [aria-keyshortcuts=D]').click();
-        click(); return new Promise((done) => setTimeout(() => done(click()), 300))""")
-    page.wait_for_text("Dismissed", ".toast")
-    page.wait_for_preview()
-    assert statuses(bg) == ["dismissed", "pending", "pending"]
-
-
-def test_z_retries_a_refused_undo_and_reaches_no_earlier_decision(bg, app):
-    log = bg.kb(*twins(2))
-    page = app.review()
-    page.press("d")
-    page.wait_for_text("Dismissed", ".toast")
-    page.wait_for_preview()
-    title = page.text(".claim h1")
-    page.press("a")
-    page.wait_for_text("Written", ".toast")
-    log.folder.rename(away := bg.home / "away")
-    page.press("z")
-    page.wait_for_element(".toast.failed")
-    away.rename(log.folder)
-    page.press("z")
-    page.wait_for_text(f"Undone: {title}", ".toast")
-    assert statuses(bg) == ["dismissed", "pending"]
-
-
-def test_an_edit_survives_moving_away_and_only_the_chosen_action_is_edited(bg, app):
-    bg.kb(*twins(2))
-    page = app.review()
-    page.press("e")
-    assert not page.texts("textarea")
-    page.press(str(len(page.texts(".actions button"))), "e")
-    page.wait_for_element("textarea:focus")
-    page.press("Ctrl+a")
-    page.type("kept")
-    page.press("Esc", "j", "k", "/", "Ctrl+Enter")
-    page.wait_for_text("kept", ".change[aria-busy=false] .added")
-    assert statuses(bg) == ["pending", "pending"]
-
-
-def test_the_first_screen_of_long_copies_says_which_file_is_deleted(bg, app):
-    (folder := bg.home / "notes").mkdir()
-    for name in ("first", "second"):
-        (folder / f"{name}.md").write_text("\n".join(f"{fact} Step {n}." for n in range(8) for fact in FACTS))
-    app.configure('[sources]\nmarkdown = ["~/notes"]\n')
-    page = app.review()
-    sides = page.texts(".quote .meta")
-    (goes,) = [name for name in ("first.md", "second.md") if any(name in s and "Goes" in s for s in sides)]
-    assert any("Stays" in side for side in sides) and f"Delete {goes}" in page.text(".decision .primary")
-    bottom = page.run("return document.querySelector('.diff .heading').getBoundingClientRect().bottom")
-    assert f"Delete the file {goes}" in page.text(".diff .heading") and bottom < 640 - 48

@@ -1,6 +1,6 @@
 """Notes with known findings."""
 
-from world import Note
+from world import Note, Product
 
 FACTS = [
     "The staging database is rebuilt from the nightly snapshot, so nothing stored there lasts a day.",
@@ -15,3 +15,7 @@ def twins(count: int, first: int = 0) -> list[Note]:
     """Pairs of identical notes. Each pair is one finding."""
     pairs = list(zip(TOPICS, FACTS, strict=True))[first : first + count]
     return [Note(topic, fact, f"2026-02-{day}T09:00") for topic, fact in pairs for day in (10, 12)]
+
+
+def statuses(bg: Product) -> list[str]:
+    return sorted(finding["status"] for finding in bg.json("list", "--status", "all")["findings"])

@@ -4,8 +4,9 @@ import { ask } from "../bridge.js";
 import { day, dotted, kindAndProject, kindLabel, moment } from "../format.js";
 import { useAnswer } from "../hooks.js";
 import { html } from "../html.js";
+import { Claim, inline } from "../inbox/claim.js";
 import { takeBack } from "../inbox/decisions.js";
-import { Claim, Evidence } from "../inbox/evidence.js";
+import { Evidence } from "../inbox/evidence.js";
 import { Button, Empty, Segments } from "../parts/controls.js";
 import { Changes, sourcesOf } from "../parts/diff.js";
 import { Frame } from "../parts/frame.js";
@@ -89,7 +90,7 @@ function Written({ write }) {
     <article class="scroll pane" tabindex="0" aria-label="Write">
       <header class="claim">
         <p class="meta">${dotted(kindLabel(write.kind), moment(write.when))}</p>
-        <h1 dir="auto">${write.title}</h1>
+        <h1 dir="auto">${inline(write.title)}</h1>
       </header>
       ${write.lost && html`<p class="warning">helix compacted its log at the same moment, and this change was lost.</p>`}
       <section class="change" aria-label="The change">
@@ -101,7 +102,7 @@ function Written({ write }) {
       !write.is_undo &&
       html`
         <div class="decision">
-          <${Button} disabled=${!write.can_undo || state.busy} onClick=${() => takeBack(write.finding)}>Undo<//>
+          <${Button} decides disabled=${!write.can_undo || state.busy} onClick=${() => takeBack(write.finding)}>Undo<//>
           <span class="clip dim">${write.can_undo ? "What your agent has written since is kept." : write.lost ? "" : "This was undone."}</span>
         </div>
       `
@@ -121,7 +122,7 @@ function SetAside({ finding, onRestore }) {
       <${Evidence} finding=${finding} />
     </article>
     <div class="decision">
-      <${Button} disabled=${state.busy} onClick=${restore}>Bring back<//>
+      <${Button} decides disabled=${state.busy} onClick=${restore}>Bring back<//>
       <span class="clip dim">${finding.status === "snoozed" ? `Snoozed until ${day(finding.snoozed_until)}` : `Dismissed ${day(finding.decided)}`}</span>
     </div>
   `;

@@ -1,4 +1,4 @@
-// Approves all exact duplicates at once, after showing every change.
+// Approves at once all findings of a kind that lose nothing, after showing every change.
 
 import { ask } from "../bridge.js";
 import { count } from "../format.js";
@@ -12,20 +12,42 @@ import { approveAll } from "./decisions.js";
 
 /** @import { Finding, Preview } from "../types.js" */
 
-/** @param {{ findings: Finding[] }} props */
-export function BulkSheet({ findings }) {
+const DUPLICATES = {
+  noun: "exact duplicate",
+  title: "Retire exact duplicates",
+  outcome: "One copy of each note stays",
+};
+const ADDITIONS = {
+  noun: "addition",
+  title: "Add notes from other machines",
+  outcome: "They are added to the notes",
+};
+
+/**
+ * The findings of one kind that may be approved at once: duplicates, and then what other machines have added.
+ * @param {Finding[]} listed
+ */
+export function batchOf(listed) {
+  const all = listed.filter((finding) => finding.bulk);
+  const copies = all.filter((finding) => finding.kind === "duplicate");
+  if (copies.length > 1) return { ...DUPLICATES, findings: copies };
+  return { ...ADDITIONS, findings: all.filter((finding) => finding.kind !== "duplicate") };
+}
+
+/** @param {{ batch: ReturnType<typeof batchOf> }} props */
+export function BulkSheet({ batch: { findings, noun, title, outcome } }) {
   const [planned, setPlanned] = useState(0);
   const { value } = useAnswer(() => plan(findings, setPlanned), "");
   const close = () => update({ sheet: "" });
   const apply = () => {
     close();
-    approveAll(value?.ready ?? []);
+    approveAll(value?.ready ?? [], noun);
   };
   const changes = value?.preview.changes.length ?? 0;
-  const footer = html`<${Button} look="primary" disabled=${!changes} onClick=${apply}>${changes ? `Apply ${count(changes, "change")}` : "Apply"}<//>`;
+  const footer = html`<${Button} decides look="primary" disabled=${!changes} onClick=${apply}>${changes ? `Apply ${count(changes, "change")}` : "Apply"}<//>`;
   return html`
-    <${Sheet} title="Retire exact duplicates" onClose=${close} footer=${footer}>
-      <p class="dim">${value ? `One copy of each note stays${changes ? ` in ${sourcesOf(value.preview)}` : ""}.` : `Checking ${planned + 1} of ${findings.length}…`}</p>
+    <${Sheet} title=${title} onClose=${close} footer=${footer}>
+      <p class="dim">${value ? `${outcome}${changes ? ` in ${sourcesOf(value.preview)}` : ""}.` : `Checking ${planned + 1} of ${findings.length}…`}</p>
       ${value && html`<${Changes} preview=${value.preview} />`}
     <//>
   `;

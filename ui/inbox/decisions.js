@@ -1,7 +1,7 @@
 // Decisions, and the way back from each. A message says "Written" only after the write.
 
 import { ask } from "../bridge.js";
-import { count, kindLabel } from "../format.js";
+import { count, kindLabel, plain } from "../format.js";
 import { sourcesOf } from "../parts/diff.js";
 import { complain, say, state, update } from "../store.js";
 import { openFinding, refresh } from "./queue.js";
@@ -53,8 +53,9 @@ export function approve(finding, choice) {
 /**
  * Applies each finding's first action, and stops at the first that is refused.
  * @param {Finding[]} findings
+ * @param {string} noun What each is.
  */
-export function approveAll(findings) {
+export function approveAll(findings, noun) {
   return carryOut(async () => {
     /** @type {string[]} */
     const written = [];
@@ -71,7 +72,7 @@ export function approveAll(findings) {
         const text = `Written ${written.length} of ${findings.length}. ${error}`;
         return { text, failed: true, undoable: written.length > 0 };
       }
-      if (written.push(id) === 1) made.push({ id, title: "the exact duplicates", position: 0, reverse });
+      if (written.push(id) === 1) made.push({ id, title: `the ${noun}s`, position: 0, reverse });
     }
     return { text: `Written for ${count(written.length, "finding")}`, undoable: true };
   });
@@ -118,7 +119,7 @@ export async function undoLast() {
   const last = made.at(-1);
   if (!last) return say({ text: "Nothing to undo. Older writes are in History." });
   // One that fails stays the last, so that the next Z tries it again and never reaches an earlier write.
-  if (!(await carryOut(() => last.reverse().then(() => ({ text: `Undone: ${last.title}` }))))) return;
+  if (!(await carryOut(() => last.reverse().then(() => ({ text: `Undone: ${plain(last.title)}` }))))) return;
   made.pop();
   openFinding(last.id, last.position);
 }

@@ -1,86 +1,63 @@
-// A finding's claim, and the five views of what it rests on.
+// The views of what a finding rests on. Each is cut to leave the change in sight.
 
-import { count, day, dotted, kindAndProject } from "../format.js";
+import { count, day } from "../format.js";
 import { html } from "../html.js";
 import { Button, Check } from "../parts/controls.js";
 import { Lines } from "../parts/diff.js";
 import { Quote } from "../parts/note.js";
-import { useState } from "../vendor/hooks.js";
+import { useMemo, useState } from "../vendor/hooks.js";
+import { inline } from "./claim.js";
+import { marksOf } from "./marks.js";
 import { Timeline } from "./timeline.js";
+import { Turns } from "./turns.js";
 
-/** @import { Finding, NoteView } from "../types.js" */
+/** @import { Finding, NoteView, Preview } from "../types.js" */
+/** @import { Turn } from "./turns.js" */
 /** @typedef {{ members: string[], skipped: string[], toggle: (id: string) => void }} Ticks */
 
-/** More would push the change out of sight. */
-const FIRST_NOTES = 4;
+const FIRST_NOTES = 8;
 /** A note that is ticked will be changed, so all but the longest lists show whole. */
-const FIRST_TICKED = 20;
+const FIRST_TICKED = 40;
+/** At the window's usual size: the rows of text that the notes share, and the letters in a row. */
+const [ROWS, WIDE, NARROW] = [7, 92, 42];
 
-/** @param {{ finding: Finding }} props */
-export function Claim({ finding }) {
-  const author = { model: "Worded by the local model", agent: "Worded by your agent" };
-  return html`
-    <header class="claim">
-      <p class="meta">
-        <span class="clip">${kindAndProject(finding)}</span>
-        ${finding.worded_by && html`<span class="tag">${author[finding.worded_by]}</span>`}
-      </p>
-      <h1 dir="auto">${finding.title}</h1>
-      ${finding.summary && html`<p dir="auto">${withCode(finding.summary)}</p>`}
-      ${finding.reopened && html`<p class="byline">${finding.reopened}</p>`}
-    </header>
-  `;
-}
-
-/** @param {string} text */
-function withCode(text) {
-  return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
-}
-
-/**
- * The words of one note that another lacks.
- * @param {NoteView} note
- * @param {NoteView | undefined} other
- */
-function wordsOnlyIn(note, other) {
-  /** @param {string} text */
-  const words = (text) => new Set(text.match(/[\p{L}\p{N}_]+/gu));
-  const theirs = words(other?.text.toLowerCase() ?? "");
-  return other ? [...words(note.text)].filter((word) => !theirs.has(word.toLowerCase())) : [];
-}
-
-/** @param {{ finding: Finding, retired?: string[], ticks?: Ticks }} props */
-export function Evidence({ finding, retired = [], ticks }) {
+/** @param {{ finding: Finding, preview?: Preview, ticks?: Ticks }} props */
+export function Evidence({ finding, preview, ticks }) {
   const { evidence, notes } = finding;
   const [all, setAll] = useState(false);
-  const isBeside = evidence.view === "pair" || evidence.view === "topics";
+  const marks = useMemo(() => new Map(), [JSON.stringify([notes, finding.marks])]);
+  const turns = finding.kind === "rule" && /** @type {Turn[] | undefined} */ (finding.detail.turns);
 
   /**
    * @param {NoteView} note
-   * @param {string} [caption]
+   * @param {{ rows: number, columns: number }} room
+   * @param {string | null} [caption]
    */
-  const quote = (note, caption) => {
-    const marks = finding.marks.filter((mark) => mark.note === note.id).map((mark) => mark.text);
-    if (finding.kind === "duplicate" && !marks.length) {
-      marks.push(...wordsOnlyIn(note, notes[note === notes[0] ? 1 : 0]));
-    }
-    const fate = retired.length > 0 && (retired.includes(note.id) ? "Goes" : "Stays");
-    const isMember = ticks?.members.includes(note.id);
-    const skipped = isMember && ticks?.skipped.includes(note.id);
-    const tick =
-      isMember &&
-      html`<${Check} checked=${!skipped} label="Include this note from ${note.topic}" onChange=${() => ticks?.toggle(note.id)} />`;
-    return html`<${Quote} key=${note.id} note=${note} marks=${marks} tick=${tick} caption=${dotted(caption, fate)} skipped=${skipped} narrow=${isBeside} />`;
+  const quote = (note, room, caption) => {
+    if (!marks.has(note.id)) marks.set(note.id, marksOf(finding, note));
+    const skipped = ticks?.skipped.includes(note.id);
+    const fate = fateOf(finding, note, preview);
+    const lead = html`
+      ${
+        (skipped || ticks?.members.includes(note.id)) &&
+        html`<${Check} checked=${!skipped} label="Include this note from ${note.topic}" onChange=${() => ticks?.toggle(note.id)} />`
+      }
+      ${fate && html`<b class="fate" data-fate=${fate}>${fate}</b>`}
+      ${caption && html`<b>${caption}</b>`}
+    `;
+    return html`<${Quote} key=${note.id} note=${note} among=${notes} ...${marks.get(note.id)} room=${room} lead=${lead} skipped=${skipped} />`;
   };
   /**
    * @param {NoteView[]} listed
+   * @param {number} rows
    * @param {number} first
    */
-  const list = (listed, first = FIRST_NOTES) => {
+  const list = (listed, rows, first = ticks ? FIRST_TICKED : FIRST_NOTES) => {
     const shown = all || (first > 0 && listed.length === first + 1) ? listed : listed.slice(0, first);
     const rest = listed.length - shown.length;
+    const each = Math.max(1, Math.floor(rows / shown.length));
     return html`
-      ${shown.map((note) => quote(note))}
+      ${shown.length > 0 && html`<div class="notes">${shown.map((note) => quote(note, { rows: each, columns: each > 1 ? WIDE : WIDE * 0.6 }))}</div>`}
       ${rest > 0 && html`<${Button} look="quiet" onClick=${() => setAll(true)}>Show ${count(rest, shown.length ? "more note" : "note")}<//>`}
     `;
   };
@@ -89,41 +66,42 @@ export function Evidence({ finding, retired = [], ticks }) {
     switch (evidence.view) {
       case "code":
         return html`
+          ${list(notes, ROWS - 3)}
           ${evidence.hunks.map((hunk) => {
             const heading = html`<code>${hunk.commit.slice(0, 7)}</code> <b>${hunk.path}</b> · ${day(hunk.when)} · ${hunk.subject}`;
-            return html`<${Lines} heading=${heading} diff=${hunk.diff} />`;
+            return html`<${Lines} heading=${heading} diff=${hunk.diff} first=${4} />`;
           })}
-          ${list(notes)}
         `;
       case "pair": {
         /** @param {NoteView} note @param {number} at */
-        const caption = (note, at) =>
-          finding.kind === "contradiction"
-            ? ["Older", "Newer"][at]
-            : finding.kind === "cross-project"
-              ? (note.project ?? "")
-              : "";
+        const caption = (note, at) => {
+          if (Array.isArray(finding.detail.sides)) return String(finding.detail.sides[at]);
+          if (finding.kind === "contradiction") return ["Older", "Newer"][at];
+          return finding.kind === "cross-project" ? note.project : "";
+        };
+        const room = { rows: ROWS, columns: NARROW };
         return html`
-          <div class="sides">${notes.slice(0, 2).map((note, at) => quote(note, caption(note, at)))}</div>
-          ${list(notes.slice(2))}
+          <div class="sides">${notes.slice(0, 2).map((note, at) => quote(note, room, caption(note, at)))}</div>
+          ${list(notes.slice(2), 0)}
         `;
       }
       case "list":
+        if (turns) return html`${list(notes, 2)}<${Turns} turns=${turns} facts=${evidence.facts} />`;
         return html`
-          ${evidence.facts.length > 0 && html`<ul class="facts">${evidence.facts.map((fact) => html`<li dir="auto">${fact}</li>`)}</ul>`}
-          ${list(notes, ticks ? FIRST_TICKED : FIRST_NOTES)}
+          ${list(notes, ROWS)}
+          ${evidence.facts.length > 0 && html`<ul class="facts">${evidence.facts.map((fact) => html`<li dir="auto">${inline(fact)}</li>`)}</ul>`}
         `;
       case "timeline":
-        return html`<${Timeline} terms=${evidence.terms} />${list(notes, 0)}`;
+        return html`<${Timeline} terms=${evidence.terms} />${list(notes, 0, ticks ? FIRST_TICKED : 0)}`;
       case "topics": {
         const closest = evidence.sides.flatMap((side) => side.closest);
         return html`
           <div class="sides">
             ${evidence.sides.map(
               (side) => html`
-                <div>
+                <div class="notes">
                   <h2 class="topic"><span class="clip">${side.topic}</span><span class="dim">${count(side.size, "note")}</span></h2>
-                  ${notes.filter((note) => side.closest.includes(note.id)).map((note) => quote(note))}
+                  ${notes.filter((note) => side.closest.includes(note.id)).map((note) => quote(note, { rows: 2, columns: NARROW }))}
                 </div>
               `,
             )}
@@ -131,10 +109,23 @@ export function Evidence({ finding, retired = [], ticks }) {
           ${list(
             notes.filter((note) => !closest.includes(note.id)),
             0,
+            0,
           )}
         `;
       }
     }
   };
-  return html`<section class="evidence" data-view=${evidence.view} aria-label="Evidence">${view()}</section>`;
+  return html`<section class="evidence" data-view=${turns ? "turns" : evidence.view} tabindex="0" aria-label="Evidence">${view()}</section>`;
+}
+
+/**
+ * What the change does to a note, where that sets it apart from another.
+ * @param {Finding} finding
+ * @param {NoteView} note
+ * @param {Preview} [preview]
+ */
+function fateOf({ evidence }, { id }, { retired = [], mended = [] } = { changes: [], warnings: [] }) {
+  if (retired.length) return retired.includes(id) ? "Goes" : "Stays";
+  if (evidence.view === "pair" && mended.length) return mended.includes(id) ? "Changes" : "Stays";
+  return "";
 }

@@ -6,8 +6,9 @@ import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
 import { Frame } from "../parts/frame.js";
 import { List, rowOf, TALL_ROW } from "../parts/list.js";
+import { typeset } from "../parts/prose.js";
 import { state, update } from "../store.js";
-import { BulkSheet } from "./bulk.js";
+import { BulkSheet, batchOf } from "./bulk.js";
 import { NoFinding } from "./empty.js";
 import { clearFilter, matching, newCount, queue, showNew } from "./queue.js";
 import { Review } from "./review.js";
@@ -16,8 +17,11 @@ import { Review } from "./review.js";
 
 export function Inbox() {
   const { rows, rest, open } = queue();
+  // The next finding's notes are set while this one is read.
+  const next = open && rows[rows.indexOf(open) + 1];
+  for (const note of next?.notes.slice(0, 8) ?? []) typeset(note.text);
   const fresh = newCount();
-  const copies = matching().filter((finding) => finding.bulk);
+  const batch = batchOf(matching());
   useKeys({ "/": openFilter, "Mod+f": openFilter, Escape: clearFilter, n: fresh > 0 && showNew });
 
   const side = html`
@@ -30,8 +34,8 @@ export function Inbox() {
       <div class="after">
         ${rest.length > 0 && html`<${Button} look="quiet" onClick=${() => update({ expanded: true })}>Show ${rest.length} more<//>`}
         ${
-          copies.length > 1 &&
-          html`<${Button} look="quiet" onClick=${() => update({ sheet: "bulk" })}>Review ${count(copies.length, "exact duplicate")} at once<//>`
+          batch.findings.length > 1 &&
+          html`<${Button} look="quiet" onClick=${() => update({ sheet: "bulk" })}>Review ${count(batch.findings.length, batch.noun)} at once<//>`
         }
       </div>
     <//>
@@ -39,7 +43,7 @@ export function Inbox() {
   return html`
     <${Frame} side=${side}>
       ${open ? html`<${Review} key=${open.id} finding=${open} />` : html`<${NoFinding} />`}
-      ${state.sheet === "bulk" && html`<${BulkSheet} findings=${copies} />`}
+      ${state.sheet === "bulk" && html`<${BulkSheet} batch=${batch} />`}
     <//>
   `;
 }
@@ -65,7 +69,10 @@ function Filter() {
   const leave = (event) => {
     if (event.key === "Escape") clearFilter();
     const inText = event.target.id === "filter" && ["Enter", "ArrowDown"].includes(event.key);
-    if (inText || event.key === "Escape") event.target.blur();
+    if (!inText && event.key !== "Escape") return;
+    // Otherwise the key would go on to the open finding.
+    event.preventDefault();
+    event.target.blur();
   };
   return html`
     <div class="tools" role="search" onKeyDown=${leave}>

@@ -1,17 +1,20 @@
 // One finding, in the order in which it is judged: claim, evidence, exact change, decision.
 
 import { ask } from "../bridge.js";
-import { count, number, sentence } from "../format.js";
+import { count, sentence } from "../format.js";
 import { useAnswer, useKeys, withValue } from "../hooks.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
 import { Changes, deletedFiles, sourcesOf } from "../parts/diff.js";
 import { MOD } from "../parts/keys.js";
+import { openInEditor } from "../parts/note.js";
 import { scan } from "../parts/work.js";
 import { state, update } from "../store.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
+import { Claim } from "./claim.js";
 import { approve, copyPrompt, dismiss, mute, muteScope, snooze } from "./decisions.js";
-import { Claim, Evidence } from "./evidence.js";
+import { Evidence } from "./evidence.js";
+import { marksOf } from "./marks.js";
 
 /** @import { Choice, Field, Finding } from "../types.js" */
 
@@ -20,16 +23,8 @@ const FIELD_LABELS = { text: "Text", topic: "Topic", tag: "Tag", name: "Name" };
 /** Long enough that typing, or holding J, does not ask for a preview at each step. */
 const SETTLE_MS = 80;
 
-/** The second click of a double click lands on the next finding, which nobody has read. */
-const DOUBLE_CLICK_MS = 600;
-let clicked = -DOUBLE_CLICK_MS;
-
-/** @param {() => unknown} decide */
-const oncePerGesture = (decide) => () => {
-  const isSecond = performance.now() - clicked < DOUBLE_CLICK_MS;
-  clicked = performance.now();
-  if (!isSecond) decide();
-};
+/** The refusals that come of the settings or of what was chosen here, where checking again cannot help. */
+const BEYOND_A_PASS = /read-only|is left out|value is empty/;
 
 /** @param {{ finding: Finding }} props */
 export function Review({ finding }) {
@@ -38,7 +33,6 @@ export function Review({ finding }) {
   /** @param {Partial<typeof picks>} changes */
   const pick = (changes) => update({ choices: { ...state.choices, [finding.id]: { ...picks, ...changes } } });
   const [focusCount, setFocusCount] = useState(0);
-  const change = useRef(/** @type {HTMLElement | null} */ (null));
 
   const index = Math.max(0, Math.min(chosen, finding.actions.length - 1));
   const action = finding.actions[index];
@@ -47,8 +41,9 @@ export function Review({ finding }) {
   const choice = {
     action: index + 1,
     value: values[index] ?? null,
-    skip: skipped.filter((id) => members.includes(id)),
+    skip: skipped.filter((id) => finding.actions.some((other) => other.members.includes(id))),
   };
+  const isEditing = !!action?.field && (focusCount > 0 || choice.value !== null);
   const subject = JSON.stringify([choice, finding.notes, finding.actions]);
   // A pass or a decision elsewhere may have changed the notes, so the preview is checked again after each.
   const preview = useAnswer(
@@ -63,7 +58,7 @@ export function Review({ finding }) {
   const applyTyped = () => {
     if (document.activeElement?.closest("[role=search]")) return;
     if (isShown) apply();
-    else if (choice.value !== null) awaited.current = subject;
+    else if (isEditing) awaited.current = subject;
   };
   useLayoutEffect(() => {
     if (awaited.current !== subject || !(isShown || (preview.fresh && preview.error))) return;
@@ -73,48 +68,46 @@ export function Review({ finding }) {
 
   /** @param {number} at */
   const choose = (at) => {
-    if (!finding.actions[at]) return;
+    setFocusCount(0);
     pick({ chosen: at });
-    change.current?.scrollIntoView({ block: "nearest" });
   };
-  const edit = () => {
-    if (!action?.field) return;
-    pick({ values: { [index]: action.field.value, ...values } });
-    setFocusCount(focusCount + 1);
+  const edit = () => action?.field && setFocusCount(focusCount + 1);
+  const open = () => {
+    const files = finding.notes.filter((note) => "path" in note);
+    const note = files.find(({ id }) => preview.value?.mended?.includes(id)) ?? files[0];
+    if (note) openInEditor(note, marksOf(finding, note).spans);
   };
+  // The refusal says the same, and goes by itself once the note is as it was.
+  useLayoutEffect(() => {
+    if (preview.error && state.toast?.text === preview.error) update({ toast: null });
+  }, [preview.error, state.toast]);
   useKeys({
     a: apply,
     "Mod+Enter": applyTyped,
     e: edit,
+    o: open,
     d: () => dismiss(finding),
     "Shift+d": () => mute(finding),
     h: () => snooze(finding),
     c: () => copyPrompt(finding),
-    ...Object.fromEntries([0, 1, 2, 3].map((at) => [at + 1, () => choose(at)])),
+    ...Object.fromEntries(finding.actions.map((_, at) => [at + 1, () => choose(at)])),
   });
 
   /** @param {string} id */
   const toggle = (id) =>
     pick({ skipped: skipped.includes(id) ? skipped.filter((other) => other !== id) : [...skipped, id] });
-  const kept = members.length - choice.skip.length;
-  // "Update 3 notes" would be untrue with one of them unticked.
-  const label = choice.skip.length
-    ? `Apply to ${number(kept)} of ${count(members.length, "note")}`
-    : action?.label;
-  const isUntouched = !choice.skip.length && (choice.value ?? action?.field?.value) === action?.field?.value;
+  // With notes unticked, it counts only the others, and its text is without them.
+  const fitted = (isShown && choice.skip.length > 0 && preview.value?.action) || action;
+  const isEdited = choice.value !== null && choice.value !== action?.field?.value;
   const changes = preview.value?.changes.length ?? 0;
-  const verb = isUntouched || choice.skip.length ? (label ?? "Apply") : "Apply as edited";
+  const verb = isEdited && !choice.skip.length ? "Apply as edited" : (fitted?.label ?? "Apply");
   const deleted = preview.value ? deletedFiles(preview.value) : "";
-  const checkAgain = () => {
-    update({ toast: null });
-    scan();
-  };
 
   return html`
-    <article class="scroll pane" tabindex="0" aria-label="Finding">
+    <article class="scroll pane ${isEditing ? "" : "review"}" tabindex="0" aria-label="Finding">
       <${Claim} finding=${finding} />
-      <${Evidence} finding=${finding} retired=${preview.value?.retired} ticks=${members.length > 1 ? { members, skipped, toggle } : undefined} />
-      <section class="change" ref=${change} aria-label="The change" aria-busy=${!isShown && !preview.error}>
+      <${Evidence} finding=${finding} preview=${preview.value} ticks=${members.length || choice.skip.length ? { members, skipped: choice.skip, toggle } : undefined} />
+      <section class="change" aria-label="The change" aria-busy=${!isShown && !preview.error}>
         ${
           finding.actions.length > 1 &&
           html`
@@ -130,24 +123,25 @@ export function Review({ finding }) {
           `
         }
         ${
-          action?.field &&
-          choice.value !== null &&
-          html`<${Editor} field=${action.field} value=${choice.value} focusCount=${focusCount}
+          isEditing &&
+          html`<${Editor} field=${action?.field} value=${choice.value ?? fitted?.field?.value} focusCount=${focusCount}
             onChange=${(/** @type {string} */ value) => pick({ values: { ...values, [index]: value } })} />`
         }
-        ${
-          preview.value &&
-          html`
-            <h2>Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}</h2>
-            ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
-            <${Changes} preview=${preview.value} cited=${finding.notes} />
-          `
-        }
+        <div class="changes" tabindex="0" role="group" aria-label="What will be written">
+          ${
+            preview.value &&
+            html`
+              <h2 class="clip">Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}</h2>
+              ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
+              <${Changes} key=${index} preview=${preview.value} cited=${finding.notes} />
+            `
+          }
+          <div class="buttons aside">
+            <${Button} look="quiet" keys="C" onClick=${() => copyPrompt(finding)}>Copy as a prompt<//>
+            <${Button} decides look="quiet" keys="Shift+D" onClick=${() => mute(finding)}>Mute ${muteScope(finding)}<//>
+          </div>
+        </div>
       </section>
-      <div class="buttons aside">
-        <${Button} look="quiet" keys="C" onClick=${() => copyPrompt(finding)}>Copy as a prompt<//>
-        <${Button} look="quiet" keys="Shift+D" onClick=${oncePerGesture(() => mute(finding))}>Mute ${muteScope(finding)}<//>
-      </div>
     </article>
     ${
       preview.error &&
@@ -155,18 +149,18 @@ export function Review({ finding }) {
         <div class="refusal" role="alert">
           <p><strong>This cannot be applied.</strong> ${sentence(preview.error)}</p>
           ${
-            !preview.error.includes("read-only") &&
-            html`<${Button} disabled=${state.snapshot.work.activity.state === "working"} onClick=${checkAgain}>Check again<//>`
+            !BEYOND_A_PASS.test(preview.error) &&
+            html`<${Button} disabled=${state.snapshot.work.activity.state === "working"} onClick=${scan}>Check again<//>`
           }
         </div>
       `
     }
     <div class="decision" role="group" aria-label="Decision">
-      <${Button} look="primary" keys="A" disabled=${!preview.value} onClick=${oncePerGesture(apply)}>${deleted ? `Delete ${deleted}` : verb}<//>
+      <${Button} decides look="primary" keys="A" disabled=${!preview.value} onClick=${apply}>${deleted ? `Delete ${deleted}` : verb}<//>
       ${action?.field && html`<${Button} keys="E" onClick=${edit}>Edit<//>`}
       <span class="spacer" />
-      <${Button} keys="H" onClick=${oncePerGesture(() => snooze(finding))}>Snooze<//>
-      <${Button} keys="D" onClick=${oncePerGesture(() => dismiss(finding))}>Dismiss<//>
+      <${Button} decides keys="H" onClick=${() => snooze(finding)}>Snooze<//>
+      <${Button} decides keys="D" onClick=${() => dismiss(finding)}>Dismiss<//>
     </div>
   `;
 }

@@ -6,7 +6,9 @@ import { useAnswer } from "../hooks.js";
 import { html } from "../html.js";
 import { openFinding } from "../inbox/queue.js";
 import { Button } from "../parts/controls.js";
-import { highlight, placeOf } from "../parts/note.js";
+import { OpenFile, placeOf } from "../parts/note.js";
+import { Prose } from "../parts/prose.js";
+import { found } from "../parts/spans.js";
 import { state, update } from "../store.js";
 import { edition, readRelated } from "./library.js";
 
@@ -31,8 +33,8 @@ export function NoteDetail({ note, library, words }) {
       <${Button} keys="M" onClick=${() => update({ note: "" })}>Map<//>
     </div>
     <article class="scroll pane note" tabindex="0" aria-label="Note">
-      <p class="meta wrap">${dotted(day(note.created), placeOf(note), ORIGINS[note.origin])}</p>
-      <p class="text" dir="auto">${highlight(note.text.trim(), words, "i")}</p>
+      <p class="meta wrap">${dotted(day(note.created), placeOf(note), ORIGINS[note.origin])}<${OpenFile} note=${note} /></p>
+      <${Prose} text=${note.text} spans=${found(note.text, words, "i")} />
       ${note.cites.length > 0 && html`<p class="meta wrap">Source: ${note.cites.join(", ")}</p>`}
       ${note.tags.length > 0 && html`<p class="tags">${note.tags.map((tag) => html`<span class="tag">${tag}</span>`)}</p>`}
       ${findings.length > 0 && html`<h2>Findings</h2>`}

@@ -9,7 +9,7 @@ import { Bar, missingBytes } from "../parts/work.js";
 import { state, update } from "../store.js";
 import { useEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
 import { edition, readPositions } from "./library.js";
-import { nearest, paint, WHOLE, zoomed } from "./paint.js";
+import { nearest, paint, placeOfSingled, WHOLE, zoomed } from "./paint.js";
 import { colourBy, outlines, plot } from "./plot.js";
 
 /** @import { Library, Note } from "./library.js" */
@@ -19,8 +19,8 @@ import { colourBy, outlines, plot } from "./plot.js";
 const STEPS = 200;
 const STEP_MS = 30;
 
-/** @param {{ library: Library, found: Note[] | null, hidden: boolean }} props */
-export function NoteMap({ library, found, hidden }) {
+/** @param {{ library: Library, found: Note[] | null, located?: string, hidden: boolean }} props */
+export function NoteMap({ library, found, located, hidden }) {
   const wanted = useRef(false);
   wanted.current ||= !hidden;
   const positions = useAnswer(
@@ -43,6 +43,10 @@ export function NoteMap({ library, found, hidden }) {
   const [playing, setPlaying] = useState(false);
   const [camera, setCamera] = useState(WHOLE);
 
+  const singled = useMemo(() => dots.find((dot) => dot.note.id === located), [dots, located]);
+  useEffect(() => {
+    if (singled && !hidden) setStep(STEPS);
+  }, [singled, hidden]);
   useEffect(() => {
     if (!playing) return;
     if (step >= STEPS) return setPlaying(false);
@@ -77,7 +81,7 @@ export function NoteMap({ library, found, hidden }) {
       ${camera !== WHOLE && html`<${Button} look="quiet" onClick=${() => setCamera(WHOLE)}>Show all<//>`}
       <${Segments} label="Colour by" value=${by} onChange=${setGrouping} options=${[["project", "By project"], ["topic", "By topic"]]} />
     </div>
-    <${Canvas} scene=${{ dots, shown, groups, themes, matches, camera }} onCamera=${setCamera} />
+    <${Canvas} scene=${{ dots, shown, groups, themes, matches, singled, camera }} onCamera=${setCamera} />
     <ul class="legend" aria-label="Legend">
       ${groups.names.map((name, at) => html`<li><i style=${{ background: `var(--group-${at})` }} /><span class="clip">${name}</span></li>`)}
       ${groups.others > 0 && html`<li><i />${count(groups.others, "other")}</li>`}
@@ -118,6 +122,12 @@ function Canvas({ scene, onCamera }) {
 
   /** @param {number} x @param {number} y */
   const pan = (x, y) => onCamera((camera) => ({ ...camera, x: camera.x + x, y: camera.y + y }));
+  const singled = canvas.current && placeOfSingled(canvas.current, scene);
+  useEffect(() => {
+    if (!canvas.current) return;
+    const at = placeOfSingled(canvas.current, scene);
+    if (at && !at.inSight) pan(canvas.current.clientWidth / 2 - at.x, canvas.current.clientHeight / 2 - at.y);
+  }, [scene.singled]);
   /** @param {PointerEvent & { currentTarget: HTMLCanvasElement }} event */
   const press = (event) => {
     event.currentTarget.setPointerCapture(event.pointerId);
@@ -161,7 +171,8 @@ function Canvas({ scene, onCamera }) {
     ArrowDown: () => pan(0, -40),
   };
 
-  const flips = pointed && pointed.x > (canvas.current?.clientWidth ?? 0) / 2;
+  const ringed = pointed ?? (singled?.inSight && scene.dots.indexOf(singled.dot) < scene.shown && singled);
+  const flips = ringed && ringed.x > (canvas.current?.clientWidth ?? 0) / 2;
   return html`
     <div class="map">
       <canvas ref=${canvas} tabindex="0" role="img" class=${pointed ? "pointing" : ""}
@@ -169,12 +180,12 @@ function Canvas({ scene, onCamera }) {
         onPointerDown=${press} onPointerMove=${move} onPointerUp=${release} onPointerLeave=${() => setPointed(null)}
         onWheel=${wheel} onKeyDown=${(/** @type {KeyboardEvent} */ event) => keys[event.key]?.()} />
       ${
-        pointed &&
+        ringed &&
         html`
-          <i class="ring" style=${{ left: pointed.x, top: pointed.y }} />
-          <div class="tip ${flips ? "flipped" : ""}" style=${{ left: pointed.x, top: Math.max(pointed.y, 36) }}>
-            <span class="title" dir="auto">${headline(pointed.dot.note.text)}</span>
-            <span class="clip dim">${pointed.dot.note.topic}</span>
+          <i class="ring" style=${{ left: ringed.x, top: ringed.y }} />
+          <div class="tip ${flips ? "flipped" : ""}" style=${{ left: ringed.x, top: Math.max(ringed.y, 36) }}>
+            <span class="title" dir="auto">${headline(ringed.dot.note.text)}</span>
+            <span class="clip dim">${ringed.dot.note.topic}</span>
           </div>
         `
       }

@@ -41,6 +41,9 @@ export function Notes() {
   );
   const isSearch = settled.trim() !== "";
   const open = library?.byId.get(state.note);
+  const lastRead = useRef(open);
+  lastRead.current = open ?? lastRead.current;
+  const located = isSearch && found.length === 1 ? found[0] : lastRead.current;
   const focusSearch = () => document.getElementById("search")?.focus();
   const showMap = () => update({ note: "" });
   useKeys({
@@ -91,7 +94,7 @@ export function Notes() {
     // The map stays mounted, so that it keeps its zoom and its day while a note is read.
     return html`
       ${open && html`<${NoteDetail} key=${open.id} note=${open} library=${library} words=${wordsOf(query)} />`}
-      <${NoteMap} library=${library} found=${isSearch ? found : null} hidden=${!!open} />
+      <${NoteMap} library=${library} found=${isSearch ? found : null} located=${located?.id} hidden=${!!open} />
     `;
   };
   return html`<${Frame} side=${side}>${pane()}<//>`;

@@ -5,7 +5,7 @@ import { COLOURS, distance, hull } from "./plot.js";
 /** @import { Note } from "./library.js" */
 /** @import { Dot, Groups, Point, Theme } from "./plot.js" */
 /** @typedef {{ x: number, y: number, zoom: number }} Camera `x` and `y` are in pixels from the centre. */
-/** @typedef {{ dots: Dot[], shown: number, groups: Groups, themes: Theme[], matches: Set<Note> | null, camera: Camera }} Scene */
+/** @typedef {{ dots: Dot[], shown: number, groups: Groups, themes: Theme[], matches: Set<Note> | null, singled?: Dot, camera: Camera }} Scene */
 
 /** @type {Camera} */
 export const WHOLE = { x: 0, y: 0, zoom: 1 };
@@ -57,6 +57,18 @@ export function nearest(canvas, { dots, shown, camera, matches }, x, y) {
 }
 
 /**
+ * Where the note lies that was last read, or that is the only match.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Scene} scene
+ */
+export function placeOfSingled(canvas, { singled, camera }) {
+  if (!singled) return null;
+  const { x, y } = projection(canvas, camera)(singled);
+  const inSight = Math.min(x, y, canvas.clientWidth - x, canvas.clientHeight - y) > REACH;
+  return { dot: singled, x, y, inSight };
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
  * @param {Scene} scene
  */
@@ -76,7 +88,7 @@ export function paint(canvas, scene) {
 
   paintDots(pen, scene, project, colour);
   const until = scene.dots[scene.shown - 1]?.time ?? 0;
-  const write = labeller(pen, style.fontFamily, colour("page"));
+  const write = labeller(pen, style.fontFamily, colour("page"), scene.singled && project(scene.singled));
   for (const { name, members } of scene.themes) {
     const present = members.filter((dot) => dot.time <= until).map(project);
     if (present.length > 1) write(name, paintOutline(pen, present, colour("text")), colour("text"), 700);
@@ -160,10 +172,11 @@ function paintOutline(pen, points, colour) {
  * @param {CanvasRenderingContext2D} pen
  * @param {string} family
  * @param {string} halo
+ * @param {Point} [clear] No label covers it.
  */
-function labeller(pen, family, halo) {
+function labeller(pen, family, halo, clear) {
   /** @type {(Point & { half: number })[]} */
-  const written = [];
+  const written = clear ? [{ ...clear, half: REACH }] : [];
   const { clientWidth, clientHeight } = pen.canvas;
   /** @param {string} whole @param {Point} at @param {string} colour @param {number} weight */
   return (whole, at, colour, weight) => {

@@ -5,16 +5,44 @@ import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 
 /** @import { Children } from "../html.js" */
 
+/** The second click of a double click lands on the next finding, which nobody has read. */
+const DOUBLE_CLICK_MS = 600;
+const DOUBLE_CLICK_PX = 12;
+/** @type {MouseEvent[]} The latest first. */
+const clicks = [];
+window.addEventListener("click", (click) => clicks.splice(0, 2, click, ...clicks.slice(0, 1)), {
+  capture: true,
+});
+
+/** @param {MouseEvent} click */
+function isSecond({ timeStamp, clientX, clientY }) {
+  const before = clicks[1];
+  if (!before || timeStamp - before.timeStamp >= DOUBLE_CLICK_MS) return false;
+  return Math.hypot(clientX - before.clientX, clientY - before.clientY) < DOUBLE_CLICK_PX;
+}
+
 /**
- * @param {{ look?: "primary" | "quiet", keys?: string, label?: string, disabled?: boolean,
+ * A button that `decides` takes only the first click of a double click.
+ * @param {{ look?: "primary" | "quiet", keys?: string, label?: string, disabled?: boolean, decides?: boolean,
  *   onClick: () => unknown, children: Children }} props
  */
-export function Button({ look, keys, label, disabled, onClick, children }) {
+export function Button({ look, keys, label, disabled, decides, onClick, children }) {
+  /** @param {MouseEvent} event */
+  const click = (event) => (decides && isSecond(event)) || onClick();
   return html`
     <button type="button" class="button ${look ?? ""}" disabled=${disabled} aria-label=${label}
-      aria-keyshortcuts=${keys} onClick=${() => onClick()}>
+      aria-keyshortcuts=${keys} onClick=${click}>
       <span class="clip">${children}</span>
       ${keys && html`<kbd aria-hidden="true">${keys.replace("Shift+", "⇧")}</kbd>`}
+    </button>
+  `;
+}
+
+/** @param {{ label: string, open: boolean, onClick: () => void }} props */
+export function Unfold({ label, open, onClick }) {
+  return html`
+    <button type="button" class="icon unfold" aria-label=${label} title=${label} aria-expanded=${open} onClick=${onClick}>
+      <svg viewBox="0 0 12 12" aria-hidden="true"><path d="m2.5 4.5 3.5 3.5 3.5-3.5" /></svg>
     </button>
   `;
 }

@@ -2,15 +2,24 @@
 
 import { count, tilde } from "../format.js";
 import { html } from "../html.js";
-import { useState } from "../vendor/hooks.js";
-import { Button } from "./controls.js";
+import { useMemo, useState } from "../vendor/hooks.js";
+import { Button, Unfold } from "./controls.js";
+import { areAlike, signsApart } from "./differences.js";
+import { around, marked, overlap } from "./spans.js";
 
 /** @import { Diff, NoteView, Preview } from "../types.js" */
+/** @import { Span } from "./spans.js" */
+/** @typedef {{ sign: string, text: string, spans: Span[], parts?: Span[] }} Line */
+
+/** @type {Record<string, string>} */
+const LOOKS = { "-": "removed", "+": "added", " ": "context" };
+/** The letters that stay on each side of a change within a long line. */
+const REACH = 32;
 
 /** A merge of two topics may move thousands of notes. */
 const FIRST_CHANGES = 12;
 /** Enough to know a deleted file by. */
-const FIRST_DELETED_LINES = 3;
+const FIRST_DELETED_LINES = 2;
 
 /** @param {Diff} change */
 const deletesFile = ({ from, to }) => to === null && !!from?.startsWith("/");
@@ -64,64 +73,86 @@ function describe(change) {
     : html`Move from <b>${name(from)}</b> to <b>${name(to)}</b>`;
 }
 
-/** @param {{ heading: import("../html.js").Children, diff: string, first?: number }} props */
+/**
+ * At first it shows what changes, with little around it. Nothing that is added is held back, unless by `first`.
+ * @param {{ heading: import("../html.js").Children, diff: string, first?: number }} props
+ */
 export function Lines({ heading, diff, first }) {
   const [whole, setWhole] = useState(false);
-  const all = diff.replace(/\n$/, "").split("\n");
-  const lines = whole ? all : all.slice(0, first);
-  const partners = pairUp(lines);
+  const all = useMemo(() => linesOf(diff), [diff]);
+  const brief = useMemo(() => briefly(all).slice(0, first), [all, first]);
+  const isCut = brief.length < all.length || brief.some((line) => line.parts || line.sign === " ");
+  const held =
+    all.filter((line) => isChanged(line) && line.text.trim()).length - brief.filter(isChanged).length;
+  const toggle = whole ? "Show less" : "Show every line";
   return html`
-    <div class="diff">
-      <div class="heading">${heading}</div>
-      ${
-        diff &&
-        lines.map((line, at) => {
-          const look = { "-": "removed", "+": "added", " ": "" }[line[0] ?? " "];
-          if (look === undefined) return html`<div class="line gap"><span></span><span>${line}</span></div>`;
-          const text = markDifference(line.slice(1), partners.get(at)?.slice(1));
-          return html`<div class="line ${look}"><span>${line[0]}</span><span dir="auto">${text}</span></div>`;
-        })
-      }
-      ${lines.length < all.length && html`<${Button} look="quiet" onClick=${() => setWhole(true)}>Show ${count(all.length - lines.length, "more line")}<//>`}
+    <div class="diff ${whole ? "" : "brief"}">
+      <div class="heading">
+        <span>${heading}</span>
+        ${!whole && held > 0 && html`<span class="held">${count(held, "more line")}</span>`}
+        ${isCut && html`<${Unfold} label=${toggle} open=${whole} onClick=${() => setWhole(!whole)} />`}
+      </div>
+      ${(whole ? all : brief).map(({ sign, text, spans, parts }) => {
+        const shown = (parts ?? [{ from: 0, to: text.length }]).map(({ from, to }, at, { length }) => [
+          from > 0 && " … ",
+          marked(text.slice(from, to), spans, from),
+          at === length - 1 && to < text.length && " …",
+        ]);
+        return html`<div class="line ${LOOKS[sign] ?? "gap"}"><span>${sign}</span><span dir="auto">${shown}</span></div>`;
+      })}
     </div>
   `;
 }
 
+/** @param {Line} line */
+const isChanged = ({ sign }) => sign === "-" || sign === "+";
+
 /**
- * For each line that replaces or is replaced by exactly one other, that other line.
- * @param {string[]} lines
+ * The lines of a diff, with the words marked in which each run of them differs from the run that replaces it.
+ * @param {string} diff
  */
-function pairUp(lines) {
-  /** @type {Map<number, string | undefined>} */
-  const partners = new Map();
-  const signs = lines.map((line) => line[0] ?? " ").join("");
-  for (const { index, 1: removed = "", 2: added = "" } of signs.matchAll(/(-+)(\+*)/g)) {
-    if (removed.length !== added.length) continue;
-    for (let at = index; at < index + removed.length; at++) {
-      partners.set(at, lines[at + removed.length]).set(at + removed.length, lines[at]);
+function linesOf(diff) {
+  /** @type {Line[]} */
+  const lines = (diff ? diff.replace(/\n$/, "").split("\n") : []).map((line) => {
+    const sign = line[0] ?? " ";
+    return sign in LOOKS ? { sign, text: line.slice(1), spans: [] } : { sign: "", text: line, spans: [] };
+  });
+  const signs = lines.map((line) => line.sign || " ").join("");
+  for (const { index, 0: run, 1: removed = "" } of signs.matchAll(/(-+)\++/g)) {
+    const middle = index + removed.length;
+    const runs = [lines.slice(index, middle), lines.slice(middle, index + run.length)];
+    const [before = "", after = ""] = runs.map((run) => run.map((line) => line.text).join("\n"));
+    const sides = signsApart(before, after);
+    if (!areAlike(sides)) continue;
+    for (const [side, { spans }] of sides.entries()) {
+      let start = 0;
+      for (const line of runs[side] ?? []) {
+        const within = spans.filter((span) => overlap(span, { from: start, to: start + line.text.length }));
+        line.spans = within.map(({ from, to }) => ({
+          from: Math.max(from - start, 0),
+          to: Math.min(to - start, line.text.length),
+        }));
+        start += line.text.length + 1;
+      }
     }
   }
-  return partners;
+  return lines;
 }
 
 /**
- * @param {string} line
- * @param {string | undefined} other
+ * The changed lines, each cut to its marked words. What is only added follows the line that it goes under.
+ * @param {Line[]} lines
+ * @returns {Line[]}
  */
-function markDifference(line, other) {
-  if (other === undefined) return line;
-  /** @param {string} text */
-  const split = (text) => text.match(/[\p{L}\p{M}\p{N}_]+|./gsu) ?? [];
-  const [ours, theirs] = [split(line), split(other)];
-  const most = Math.min(ours.length, theirs.length);
-  let [head, tail] = [0, 0];
-  while (head < most && ours[head] === theirs[head]) head++;
-  while (head + tail < most && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
-  if (head + tail === 0) return line;
-  const end = ours.length - tail;
-  return [
-    ours.slice(0, head).join(""),
-    html`<mark>${ours.slice(head, end).join("")}</mark>`,
-    ours.slice(end).join(""),
-  ];
+function briefly(lines) {
+  const written = lines.filter((line) => line.text.trim());
+  if (!written.some(isChanged)) return lines.some(isChanged) ? lines : written.slice(0, 1);
+  const shown = written.filter(
+    (line, at) => isChanged(line) || (line.sign === " " && written[at + 1]?.sign === "+"),
+  );
+  return shown.map((line) => {
+    const parts = line.text.length > 3 * REACH ? around(line.text, line.spans, REACH) : [];
+    const length = parts.reduce((sum, { from, to }) => sum + to - from, 0);
+    return parts.length && length < line.text.length ? { ...line, parts } : line;
+  });
 }

@@ -18,6 +18,7 @@ const KEYS = [
   [["⇧", "D"], "Mute this kind here"],
   [["H"], "Snooze"],
   [["Z"], "Undo the last decision"],
+  [["O"], "Open the file in your editor"],
   [["C"], "Copy as a prompt"],
   [["N"], "Show new findings"],
   [["/"], "Filter or search"],

@@ -1,5 +1,6 @@
 // The sidebar's list. Rows have one height, so only those in sight are drawn, however many there are.
 
+import { plain } from "../format.js";
 import { useKeys } from "../hooks.js";
 import { html } from "../html.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
@@ -69,7 +70,7 @@ export const TALL_ROW = 68;
  */
 export function rowOf(title, detail, when) {
   return html`
-    <span class="title" dir="auto">${title}</span>
+    <span class="title" dir="auto">${plain(title)}</span>
     <span class="meta"><span class="clip">${detail}</span><span>${when}</span></span>
   `;
 }

@@ -1,86 +1,95 @@
-// A quoted note.
+// A quoted note, and the way to its file.
 
-import { day, dotted, fileName, tilde } from "../format.js";
+import { ask } from "../bridge.js";
+import { day, tilde } from "../format.js";
 import { html } from "../html.js";
-import { update } from "../store.js";
+import { complain, update } from "../store.js";
 import { useState } from "../vendor/hooks.js";
-import { Button } from "./controls.js";
+import { Unfold } from "./controls.js";
+import { Prose } from "./prose.js";
+import { excerpt, found, marked } from "./spans.js";
 
 /** @import { NoteView } from "../types.js" */
 /** @import { Children } from "../html.js" */
-
-/** About five lines: enough to judge by, and the change below stays in reach. */
-const EXCERPT = { wide: 320, narrow: 180 };
+/** @import { Span } from "./spans.js" */
 
 /** @param {NoteView} note */
 export const placeOf = (note) => ("path" in note ? `${tilde(note.path)}:${note.line}` : tilde(note.source));
 
-/** @param {{ note: NoteView, marks: string[], tick?: Children, caption?: string, skipped?: boolean, narrow?: boolean }} props */
-export function Quote({ note, marks, tick, caption, skipped, narrow }) {
-  const [whole, setWhole] = useState(false);
-  const text = note.text.trim();
-  const excerpt = excerptOf(text, marks, narrow ? EXCERPT.narrow : EXCERPT.wide);
-  const cites = note.cites.filter((cite) => marks.some((mark) => cite.includes(mark)));
+/**
+ * @param {string} text
+ * @param {string[]} passages
+ * @param {"" | "i"} flags
+ */
+export const highlight = (text, passages, flags = "") => marked(text, found(text, passages, flags));
+
+/**
+ * The line of its file on which a note's first marked passage stands.
+ * @param {NoteView & { line: number }} note
+ * @param {Span[]} spans
+ */
+function lineOf({ line, text }, spans) {
+  const at = spans.find((span) => !span.differs)?.from ?? 0;
+  return line + text.slice(0, at).split("\n").length - 1;
+}
+
+/**
+ * @param {NoteView} note
+ * @param {Span[]} spans
+ */
+export function openInEditor(note, spans = []) {
+  if ("path" in note) ask({ call: "open-file", path: note.path, line: lineOf(note, spans) }).catch(complain);
+}
+
+/** @param {{ note: NoteView, spans?: Span[] }} props */
+export function OpenFile({ note, spans = [] }) {
+  if (!("path" in note)) return null;
+  const label = `Open ${tilde(note.path)}:${lineOf(note, spans)} in your editor`;
   return html`
-    <div class="quote ${skipped ? "skipped" : ""}">
-      <div class="meta">
-        ${tick}
-        ${caption && html`<b>${caption}</b>`}
-        <button type="button" class="link clip" title=${placeOf(note)} onClick=${() => update({ view: "notes", note: note.id })}>
-          ${dotted("path" in note ? `${fileName(note.path)}:${note.line}` : note.topic, day(note.created))}
-        </button>
-      </div>
-      <p class="text" dir="auto">${highlight(whole ? text : excerpt, marks)}</p>
-      ${cites.map((cite) => html`<p class="text dim">Source: ${highlight(cite, marks)}</p>`)}
-      ${excerpt !== text && html`<${Button} look="quiet" onClick=${() => setWhole(!whole)}>${whole ? "Show less" : "Show the whole note"}<//>`}
-    </div>
+    <button type="button" class="icon open" aria-label=${label} title=${label} onClick=${() => openInEditor(note, spans)}>
+      <svg viewBox="0 0 12 12" aria-hidden="true"><path d="M5 2H2v8h8V7M7 1.5h3.5V5M10.5 1.5 5.5 6.5" /></svg>
+    </button>
   `;
 }
 
 /**
- * The part of a long note around its first marked passage.
- * @param {string} text
- * @param {string[]} marks
- * @param {number} length
+ * As much of a file's path as tells it from the others'. Alone, it has its folder, as many share a name.
+ * @param {string} path
+ * @param {NoteView[]} among
  */
-function excerptOf(text, marks, length) {
-  const found = patternOf(marks)?.exec(text);
-  const [from, to] = found ? [found.index, found.index + found[0].length] : [0, 0];
-  if (text.length <= 1.3 * length) return text;
-  const lead = to < length - 20 ? 0 : Math.max(0, from - length / 4);
-  const start = lead && lead + text.slice(lead, from).search(/\s|$/);
-  const stop = Math.max(to, start + length);
-  const end = stop + Math.max(0, text.slice(stop, stop + 30).search(/\s/));
-  // A cut may fall inside a surrogate pair.
-  const part = text
-    .slice(start, end)
-    .replace(/\p{Surrogate}/gu, "")
-    .trim()
-    .replace(/\n{2,}/g, "\n");
-  return `${start > 0 ? "… " : ""}${part}${end < text.length ? " …" : ""}`;
+function nameAmong(path, among) {
+  const others = among.flatMap((note) => ("path" in note && note.path !== path ? note.path : []));
+  /** @param {string} whole @param {number} length */
+  const end = (whole, length) => whole.split("/").slice(-length).join("/");
+  let length = others.length ? 1 : 2;
+  while (others.some((other) => end(other, length) === end(path, length))) length++;
+  return end(path, length);
 }
 
 /**
- * A mark never starts inside a word. It ends with one too, but for a search's, which may be half typed.
- * @param {string[]} marks
- * @param {string} flags
+ * @param {{ note: NoteView, among: NoteView[], spans: Span[], passages: string[],
+ *   room: { rows: number, columns: number }, lead?: Children, remark?: string, skipped?: boolean }} props
  */
-function patternOf(marks, flags = "") {
-  const longestFirst = marks.filter(Boolean).sort((a, b) => b.length - a.length);
-  const bounded = longestFirst.map((mark) => {
-    const [start, end] = [/^[a-z\d]/i.test(mark), !flags && /[a-z\d]$/i.test(mark)];
-    const escaped = mark.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    return `${start ? "(?<![a-zA-Z\\d])" : ""}${escaped}${end ? "(?![a-zA-Z\\d])" : ""}`;
-  });
-  return bounded.length ? new RegExp(`(${bounded.join("|")})`, flags) : null;
-}
-
-/**
- * @param {string} text
- * @param {string[]} marks
- * @param {"" | "i"} flags
- */
-export function highlight(text, marks, flags = "") {
-  const pattern = patternOf(marks, flags);
-  return pattern ? text.split(pattern).map((part, at) => (at % 2 ? html`<mark>${part}</mark>` : part)) : text;
+export function Quote({ note, among, spans, passages, room, lead, remark, skipped }) {
+  const [whole, setWhole] = useState(false);
+  const parts = excerpt(note.text, spans, room);
+  const isRow = room.rows === 1 && !whole;
+  const cites = note.cites.filter((cite) => passages.some((passage) => cite.includes(passage)));
+  const toggle = whole ? "Show less" : "Show the whole note";
+  return html`
+    <div class="quote ${skipped ? "skipped" : ""} ${isRow ? "row" : ""} ${whole ? "whole" : ""}">
+      <div class="meta">
+        ${lead}
+        <button type="button" class="link" title=${placeOf(note)} onClick=${() => update({ view: "notes", note: note.id })}>
+          <span class="clip">${"path" in note ? nameAmong(note.path, among) : note.topic}</span>${"path" in note && `:${lineOf(note, spans)}`}
+        </button>
+        ${!isRow && html`<span class="when">${day(note.created)}</span>`}
+        <${OpenFile} note=${note} spans=${spans} />
+        ${(parts || room.rows === 1) && html`<${Unfold} label=${toggle} open=${whole} onClick=${() => setWhole(!whole)} />`}
+      </div>
+      <${Prose} text=${note.text} spans=${spans} parts=${whole ? undefined : parts} />
+      ${!isRow && cites.map((cite) => html`<p class="text dim">Source: ${highlight(cite, passages)}</p>`)}
+      ${remark && !isRow && html`<p class="byline">${remark}</p>`}
+    </div>
+  `;
 }
