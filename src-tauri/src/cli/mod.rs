@@ -1,6 +1,7 @@
 //! The command line. `docs/cli.md` is its manual.
 
 mod app;
+mod briefing;
 mod check;
 mod connect;
 mod conversations;
@@ -83,6 +84,9 @@ enum Command {
     Conversations,
     /// Search the notes by words and meaning
     Recall(recall::Args),
+    /// Say what changed this week, what matters most, and how each project stands
+    #[command(visible_alias = "projects")]
+    Briefing(briefing::Args),
     /// Say what the app is doing or waiting for
     Status,
     /// Show or download the models
@@ -154,6 +158,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
         Command::Conversations => conversations::run(context),
+        Command::Briefing(args) => briefing::run(args, context),
         Command::Status => status::run(context),
         Command::Models(args) => models::run(args, context),
         Command::Doctor(args) => doctor::run(args, context),

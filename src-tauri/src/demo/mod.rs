@@ -25,6 +25,7 @@ const NOTES: [&str; 3] =
 const LAST_SESSION: &str = include_str!("last-session.notes");
 const PROJECTS: [(&str, &str); 2] =
     [("kiln", include_str!("kiln.history")), ("larder", include_str!("larder.history"))];
+const INSTRUCTIONS: [&str; 3] = ["code/kiln/CLAUDE.md", "code/larder/AGENTS.md", "code/larder/CLAUDE.md"];
 
 /// Fills `dirs.user` with the sample notes and code, and `dirs.home` with a config that reads only them.
 ///
@@ -38,6 +39,8 @@ pub fn create(dirs: &Dirs) -> Result<()> {
 
     let quoted = |path: &Path| toml_edit::Value::from(path.to_string_lossy().as_ref());
     let mut config = format!("[sources]\ndiscover = false\nhelix = [{}]\n", quoted(&folder));
+    let instructions = INSTRUCTIONS.map(|file| quoted(&dirs.user.join(file)));
+    config += &format!("markdown = {}\n", toml_edit::Array::from_iter(instructions));
     for (name, history) in PROJECTS {
         let path = dirs.user.join("code").join(name);
         repository::build(&path, &script::steps(history, &today)?)
@@ -55,6 +58,7 @@ pub fn create(dirs: &Dirs) -> Result<()> {
     // Only a session stored after the first reading gets a digest.
     let api = Api::open(dirs)?;
     recorded::answer(&api, &api.library(&Scope::default())?.notes)?;
+    recorded::trend(&api, &today)?;
     let appended = log.write_all(&records(&[LAST_SESSION], &today)?);
     appended.with_context(|| format!("{}: cannot write the file", log_path.display()))
 }

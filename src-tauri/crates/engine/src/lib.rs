@@ -21,6 +21,7 @@ mod inbox;
 mod library;
 mod masking;
 mod offer;
+mod projects;
 mod released;
 mod scan;
 mod source_id;

@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::{DocumentMut, Item, TableLike, Value};
 
-use super::Config;
+use super::{Config, list};
 use crate::encoding;
 
 const TEMPLATE: &str = include_str!("template.toml");
@@ -79,7 +79,10 @@ fn read(path: &Path) -> Result<String> {
 /// Makes in `file` the changes that lead from `old` to `new`.
 fn update(file: &mut dyn TableLike, old: Option<&dyn TableLike>, new: &dyn TableLike) {
     for (key, _) in old.iter().flat_map(|old| old.iter()).filter(|(key, _)| !new.contains_key(key)) {
-        file.remove(key);
+        match file.get_mut(key).and_then(Item::as_array_mut) {
+            Some(items) => list::update(items, &Default::default()),
+            None => drop(file.remove(key)),
+        }
     }
     for (key, wanted) in new.iter() {
         let was = old.and_then(|old| old.get(key));
@@ -91,6 +94,7 @@ fn update(file: &mut dyn TableLike, old: Option<&dyn TableLike>, new: &dyn Table
             }
         } else if was.is_none_or(|was| was.to_string() != wanted.to_string()) {
             match (file.get_mut(key).and_then(Item::as_value_mut), wanted.as_value()) {
+                (Some(Value::Array(items)), Some(Value::Array(wanted))) => list::update(items, wanted),
                 (Some(value), Some(wanted)) => {
                     let comments = value.decor().clone();
                     *value = wanted.clone();

@@ -2,6 +2,7 @@
 
 mod file;
 mod judge;
+mod list;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -50,6 +51,10 @@ pub struct Project {
     pub muted: Vec<Kind>,
     /// Discover nothing of it: no instruction file, memory or conversation.
     pub ignore: bool,
+    /// Those of `sources.markdown` that are about it, though they are not in its repository.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<PathBuf>>", optional)]
+    pub notes: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -1,5 +1,8 @@
 //! What discovery passed over, and what the agents load.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::Result;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
@@ -12,8 +15,14 @@ use super::Api;
 impl Api {
     /// What each agent loads at the start of a conversation in each project, heaviest first.
     pub fn loads(&self) -> Result<Vec<Load>> {
+        Ok(markdown::loads(&self.dirs, &self.config()?))
+    }
+
+    /// The project of each memory folder, whose path hardly tells, and what was skipped.
+    pub fn survey(&self) -> Result<(BTreeMap<PathBuf, String>, Vec<Skipped>)> {
         let config = self.config()?;
-        Ok(if config.sources.discover { markdown::loads(&self.dirs, &config) } else { Vec::new() })
+        let survey = config.sources.discover.then(|| discovery::survey(&self.dirs, &config));
+        Ok(survey.map(|it| (it.memories(), it.skipped.clone())).unwrap_or_default())
     }
 }
 

@@ -11,6 +11,7 @@ impl Api {
     /// versions there were. What is dismissed stays so, and every write can still be undone.
     pub fn forget(&self, project: &str) -> Result<usize> {
         scan::reset(&self.store)?;
+        crate::projects::forget(&self.store, |name| slug(name) == slug(project))?;
         self.store.forget(|name| slug(name) == slug(project))
     }
 }

@@ -9,20 +9,24 @@ mod format_tests;
 mod history;
 mod judge;
 mod notes;
+mod projects;
 mod questions;
 mod recall;
 mod sources;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
 pub use helix_bg_core::prose::Prose;
-pub use helix_bg_sources::discovery::Skipped;
-pub use helix_bg_sources::markdown::{Load, LoadedFile};
+pub use helix_bg_sources::discovery::{Reason as SkipReason, Skipped};
+pub use helix_bg_sources::markdown::{Load, LoadLimit, LoadUnit, LoadedFile};
 pub use helix_bg_text::typeset;
 
 pub use self::conversations::Turns;
 pub use self::discovery::{git_problem, skipped};
 pub use crate::conversations::stamp as conversations_stamp;
 pub use crate::library::Library;
+pub use crate::projects::report::*;
+pub use crate::projects::{counted, gist, number};
+pub use crate::store::TrendPoint;
 pub use crate::views::*;
 pub use judge::{Batch, ExamResult, JudgeReport, TaskScore, Terms, Usage, peek_at_judge};
 pub use questions::{Answered, Queue};

@@ -37,7 +37,7 @@ use self::round::Round;
 use crate::library::{self, Library};
 use crate::store::Store;
 use crate::views::{Pass, Scope, Stats};
-use crate::{apply, conversations, history, inbox, recall};
+use crate::{apply, conversations, history, inbox, projects, recall};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
@@ -81,6 +81,7 @@ pub fn scan(
     problems.sort_by_key(|problem| problem.kind != ProblemKind::DamagedLog);
     pass = Pass { finished: Timestamp::now(), problems, ..pass };
     record_pass(dirs, store, &pass, scope)?;
+    projects::extend_trends(store, config)?;
     stored(&pass);
 
     if let Some(author) = models.author.as_deref_mut() {
@@ -126,6 +127,9 @@ impl Scan<'_> {
         inputs.add_notes(&library);
         inputs.add_code(&code)?;
         let serves_hooks = self.serves_hooks();
+        if serves_hooks && scope.kinds.is_empty() {
+            projects::take_census(dirs, store, config, scope, &library, &code)?;
+        }
         if let Some(last) = inputs.finished(store, cache, round.now)?
             && (!serves_hooks || recall::Prepared::open(dirs).is_some())
         {

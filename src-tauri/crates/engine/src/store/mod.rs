@@ -4,6 +4,7 @@ mod conversations;
 mod findings;
 mod journal;
 mod notes;
+mod projects;
 mod questions;
 mod versions;
 
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};
+pub use projects::{Event, TrendPoint};
 pub use versions::NewVersion;
 
 use helix_bg_core::lock;

@@ -79,3 +79,12 @@ CREATE TABLE turns (
     folder TEXT NOT NULL,
     turn TEXT NOT NULL -- JSON, masked
 );
+
+-- How each project stood, whenever a pass found that to have changed.
+CREATE TABLE trend (
+    project TEXT NOT NULL, -- empty for the notes that have none
+    time INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    faults INTEGER NOT NULL,
+    PRIMARY KEY (project, time)
+) WITHOUT ROWID;

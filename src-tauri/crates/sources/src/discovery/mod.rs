@@ -15,7 +15,7 @@ use helix_bg_core::checkout;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::purpose::Agent;
-use helix_bg_core::source::{Source, SourceKind, files};
+use helix_bg_core::source::{Source, SourceKind, file_stamp, files};
 use serde::Serialize;
 
 pub(crate) use agents::entries;
@@ -39,7 +39,11 @@ pub struct Survey {
     worktrees: BTreeMap<PathBuf, PathBuf>,
     /// The names of the folders that have memory.
     remembered: BTreeSet<String>,
+    /// The Markdown sources that the settings give to a project.
+    given: HashMap<PathBuf, String>,
     home: PathBuf,
+    /// The stamp of the settings that it was taken with.
+    settings: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -48,8 +52,9 @@ pub struct Skipped {
     pub reason: Reason,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
+#[ts(rename = "SkipReason")]
 pub enum Reason {
     Guarded,
     Ambiguous,
@@ -77,10 +82,10 @@ pub fn survey(dirs: &Dirs, config: &Config) -> Arc<Survey> {
     survey
 }
 
-/// The last survey that this process took, or else a new one.
+/// The last survey that this process took, unless the settings have changed since.
 pub(crate) fn latest(dirs: &Dirs) -> Arc<Survey> {
     let latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    let latest = latest.filter(|survey| survey.home == real(&dirs.user));
+    let latest = latest.filter(|it| it.home == real(&dirs.user) && it.settings == file_stamp(&dirs.config()));
     latest.unwrap_or_else(|| survey(dirs, &Config::load(&dirs.config()).unwrap_or_default()))
 }
 
@@ -106,7 +111,10 @@ impl Survey {
             Agent::ClaudeCode => Source::new(SourceKind::ClaudeMemory, path),
             _ => Source::new(SourceKind::Markdown, path),
         };
-        let mut survey = Self { home: home.clone(), ..Self::default() };
+        let mut survey = Self { home: home.clone(), settings: file_stamp(&dirs.config()), ..Self::default() };
+        for (name, project) in &config.projects {
+            survey.given.extend(project.notes.iter().map(|path| (real(&dirs.expand(path)), name.clone())));
+        }
         let mut sources: Vec<Source> = agents::personal(dirs).iter().map(markdown).collect();
 
         let settings = settings_folder(Agent::ClaudeCode, dirs).join("settings.json");
@@ -186,6 +194,17 @@ impl Survey {
         found.skipped.extend(ignored.into_iter().map(|source| (source.path, Reason::Ignored)));
         survey.skipped = found.skipped.into_iter().map(|(path, reason)| Skipped { path, reason }).collect();
         Self { sources, ..survey }
+    }
+
+    /// `None` unless the settings say whose notes this source holds. They name its repository too.
+    pub(crate) fn given_owner(&self, source: &Path) -> Option<Owner> {
+        self.given.get(source).map(|name| Owner { project: Some(name.clone()), ..Owner::default() })
+    }
+
+    /// The project of each folder in which an agent keeps its memory.
+    pub fn memories(&self) -> BTreeMap<PathBuf, String> {
+        let memories = self.owners.iter().filter(|(_, owner)| owner.agent.is_some());
+        memories.filter_map(|(path, owner)| Some((path.clone(), owner.project.clone()?))).collect()
     }
 
     /// `None` unless an agent keeps its memory there.

@@ -54,6 +54,7 @@ impl Homes {
             _ if base.starts_with(discovery::rewritten_memory(dirs)) => {
                 home(Convention::Plain, Owner { agent: Some(Agent::Codex), ..Owner::default() })
             }
+            _ if let Some(owner) = survey.given_owner(&source.path) => home(convention(base), owner),
             // An agent's own folder is often a repository of dotfiles, and is no project.
             _ if is_personal(&source.path, dirs) && survey.owner_of_memory(base).is_none() => {
                 special(base, &survey).unwrap_or_else(|| home(convention(base), Owner::default()))

@@ -26,6 +26,6 @@ mod structure;
 mod tests;
 mod writer;
 
-pub use loading::{Load, LoadedFile, loads};
+pub use loading::{Load, LoadLimit, LoadUnit, LoadedFile, loads};
 pub use read::read;
 pub use writer::{Plan, Writer};
