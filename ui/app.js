@@ -11,11 +11,19 @@ import { refresh } from "./inbox/queue.js";
 import { Notes } from "./notes/notes.js";
 import { Button, Empty } from "./parts/controls.js";
 import { KeysSheet } from "./parts/keys.js";
+import { Projects } from "./projects/projects.js";
 import { Settings } from "./settings/settings.js";
 import { complain, state, update } from "./store.js";
 import { Welcome } from "./welcome.js";
 
-const VIEWS = { welcome: Welcome, inbox: Inbox, notes: Notes, history: History, settings: Settings };
+const VIEWS = {
+  welcome: Welcome,
+  inbox: Inbox,
+  notes: Notes,
+  history: History,
+  projects: Projects,
+  settings: Settings,
+};
 
 export function App() {
   useKeys({
@@ -26,6 +34,7 @@ export function App() {
     "Mod+1": () => update({ view: "inbox" }),
     "Mod+2": () => update({ view: "notes" }),
     "Mod+3": () => update({ view: "history" }),
+    "Mod+4": () => update({ view: "projects" }),
     "Mod+,": () => update({ view: "settings" }),
     "Mod+w": () => ask({ call: "close" }),
   });

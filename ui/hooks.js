@@ -50,7 +50,7 @@ function nameOf(event) {
 /** @param {KeyboardEvent} event */
 function takesKey({ target, key }) {
   if (!(target instanceof Element)) return false;
-  if (key === " " && target.matches("button, input")) return true;
+  if (key === " " && target.matches("button, input, summary")) return true;
   if (target.matches("[type=range], canvas")) return key.startsWith("Arrow");
   return target.matches("textarea, select, input:not([type=checkbox])");
 }

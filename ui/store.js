@@ -3,7 +3,7 @@
 import { ask } from "./bridge.js";
 
 /** @import { Config, Snapshot } from "./types.js" */
-/** @typedef {"welcome" | "inbox" | "notes" | "history" | "settings"} View */
+/** @typedef {"welcome" | "inbox" | "notes" | "history" | "projects" | "settings"} View */
 /** @typedef {{ chosen: number, values: Record<number, string>, skipped: string[] }} Picks */
 /** @typedef {{ text: string, failed?: boolean, undoable?: boolean }} Toast */
 
@@ -16,6 +16,8 @@ export const state = {
   revision: 0,
   view: /** @type {View} */ ("inbox"),
   section: "sources",
+  /** The row that is open in Projects. */
+  project: "",
   /** The ids of the findings that the reader has been shown, in the order shown. */
   order: /** @type {string[]} */ ([]),
   finding: "",

@@ -14,13 +14,29 @@ export type Activity = { state: State,
  */
 text: string, progress: Progress | null, };
 
-export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, pick: string | null, judge: JudgeStatus, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
+export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, projects: ProjectsReport, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, survey: Survey, pick: string | null, judge: JudgeStatus, questions: Array<OpenQuestion>, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
 
 export type App = { start_at_login: boolean,
 /**
  * The command that opens a note's file. Empty for an editor that is installed.
  */
 editor: string, };
+
+export type Briefing = { changed: Array<BriefingLine>, learned: Array<BriefingLine>,
+/**
+ * The three findings that matter most.
+ */
+matters: Array<BriefingLine>, };
+
+export type BriefingLine = { text: string,
+/**
+ * Never empty.
+ */
+evidence: Array<Citation>,
+/**
+ * How many more there are than `evidence` lists.
+ */
+more: number, };
 
 export type Choice = {
 /**
@@ -35,6 +51,18 @@ value: string | null,
  * Members that were unticked.
  */
 skip: Array<string>, };
+
+export type Citation = { of: Cited,
+/**
+ * A note's or finding's id, or a project's name.
+ */
+id: string, label: string,
+/**
+ * A note's file and line, or its topic. A finding's project.
+ */
+place: string, };
+
+export type Cited = "note" | "finding" | "project";
 
 export type Client = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "windsurf" | "zed" | "gemini-cli" | "codex";
 
@@ -220,6 +248,26 @@ position?: [number, number], id: string, topic: string, project: string | null, 
 
 export type Listing = { notes: Array<ListedNote>, problems: Array<Problem>, };
 
+export type Load = { project: string, agent: string,
+/**
+ * An estimate, of all the files.
+ */
+tokens: number, files: Array<LoadedFile>, };
+
+export type LoadLimit = { used: number, most: number, unit: LoadUnit,
+/**
+ * The agent drops what is past it. Otherwise it only warns.
+ */
+cuts: boolean, };
+
+export type LoadUnit = "tokens" | "lines";
+
+export type LoadedFile = { path: string, tokens: number,
+/**
+ * The lines past the agent's limit, which it never sees.
+ */
+lost_lines: number, limit: LoadLimit | null, };
+
 export type Mark = { note: string, text: string, };
 
 export type ModelRole = "runtime" | "embedding" | "inference" | "generative";
@@ -265,6 +313,12 @@ message: string | null, };
 export type NoteView = { id: string, topic: string, project: string | null, created: string | null, text: string, source: string, tags: Array<string>, cites: Array<string>, origin: Origin, } & ({ offset: number, } | { path: string, line: number, });
 
 export type Notifications = { enabled: boolean, per_day: number, min_confidence: number, hide_note_text: boolean, };
+
+export type OpenQuestion = { task: string,
+/**
+ * Its first few notes or turns.
+ */
+parts: Array<QuestionPart>, };
 
 export type Origin = "written" | "machine" | "insight";
 
@@ -322,9 +376,61 @@ private: boolean, muted: Array<Kind>,
 /**
  * Discover nothing of it: no instruction file, memory or conversation.
  */
-ignore: boolean, };
+ignore: boolean,
+/**
+ * Those of `sources.markdown` that are about it, though they are not in its repository.
+ */
+notes?: Array<string>, };
+
+export type ProjectReport = {
+/**
+ * `None` for the notes, and the findings, that belong to no one project.
+ */
+name: string | null, repository: string | null, notes: number, read: Array<SourceRead>,
+/**
+ * Heaviest first.
+ */
+loads: Array<Load>,
+/**
+ * The ids of the pending and snoozed findings that say a note is wrong.
+ */
+faults: Array<string>,
+/**
+ * The ids of the others.
+ */
+suggestions: Array<string>, unchecked: Array<Unchecked>, briefing: Briefing,
+/**
+ * Oldest first. Each holds until the next, and the last is now.
+ */
+trend: Array<TrendPoint>, };
+
+export type ProjectsReport = {
+/**
+ * When the notes were last read. `None` before the first pass.
+ */
+checked: string | null, briefing: Briefing,
+/**
+ * The faults of all projects, and the tokens of the heaviest.
+ */
+trend: Array<TrendPoint>,
+/**
+ * What was checked in no project.
+ */
+unchecked: Array<Unchecked>,
+/**
+ * Those with most faults first.
+ */
+projects: Array<ProjectReport>, };
 
 export type Prose = { text: string, from: number, to: number, } | { element: Element, children: Array<Prose>, };
+
+export type QuestionPart = {
+/**
+ * `None` for a turn.
+ */
+note: string | null, project: string | null, gist: string, };
+
+export type Remedy = "repository" | "sources" | "findings" | "models" | "judge";
 
 export type Repository = {
 /**
@@ -340,7 +446,7 @@ chosen: boolean,
  */
 candidates: Array<string>, };
 
-export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "projects" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "give-repository", source: string, repository: string | null, } | { "call": "survey" } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "questions" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
 
 export type Route = { "view": "welcome" } | { "view": "inbox" } | { "view": "finding", id: string, } | { "view": "settings" };
 
@@ -368,6 +474,10 @@ backup: string | null, };
 
 export type Signal = { "signal": "changed" } | { "signal": "route" } | { "signal": "work", work: Work, };
 
+export type SkipReason = "guarded" | "ambiguous" | "ignored" | "worktree" | "empty" | "gone";
+
+export type SkippedFolders = { reason: SkipReason, why: string, paths: Array<string>, };
+
 export type Snapshot = { overview: Overview, inbox: Array<Finding>, config: Config, models: Array<ModelStatus>, work: Work,
 /**
  * Each kind with its label.
@@ -377,6 +487,12 @@ kinds: Array<[Kind, string]>, user_home: string, config_path: string, login_erro
 export type SourceChange = "add" | "remove" | "read-only" | "writable";
 
 export type SourceKind = "helix" | "markdown" | "claude-memory" | "instructions";
+
+export type SourceRead = { kind: SourceKind, path: string, notes: number, files: number,
+/**
+ * The first few of those files.
+ */
+first_files: Array<string>, };
 
 export type SourceView = { kind: SourceKind, path: string,
 /**
@@ -414,6 +530,12 @@ export type Status = "pending" | "snoozed" | "approved" | "dismissed";
 
 export type Surroundings = { id: string, related: Array<string>, position: [number, number] | null, };
 
+export type Survey = {
+/**
+ * The project of each folder in which an agent keeps its memory.
+ */
+memories: { [key in string]?: string }, skipped: Array<SkippedFolders>, };
+
 export type TaskScore = { task: string, result: ExamResult, asked: number, questions: number,
 /**
  * Of those asked, how many had something to find.
@@ -441,6 +563,14 @@ size: number,
  * Its notes that are closest to the other topic. They are among the cited notes.
  */
 closest: Array<string>, };
+
+export type TrendPoint = { time: string,
+/**
+ * What the agent that loads most starts a conversation with.
+ */
+tokens: number, faults: number, };
+
+export type Unchecked = { what: string, why: string, remedy: Remedy | null, };
 
 export type Usage = { questions: number, tokens: number,
 /**

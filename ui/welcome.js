@@ -6,19 +6,26 @@ import { html } from "./html.js";
 import { Button, Check } from "./parts/controls.js";
 import { missingBytes } from "./parts/work.js";
 import { AddSource, CONVERSATIONS, SOURCE_LABELS } from "./settings/sources.js";
+import { Names, SkippedFolders, useSurvey } from "./settings/survey.js";
 import { complain, configure, state, update } from "./store.js";
 import { useState } from "./vendor/hooks.js";
-
-const LISTED = 4;
 
 export function Welcome() {
   const { overview, config } = state.snapshot;
   const [generative, setGenerative] = useState(false);
   const [atLogin, setAtLogin] = useState(config.app.start_at_login);
   const [talk, setTalk] = useState(config.conversations.enabled);
+  const survey = useSurvey();
   const [required, optional] = [missingBytes(false), missingBytes(true)];
   const bytes = required + (generative ? optional : 0);
   const sources = overview.sources;
+  const found = Object.entries(SOURCE_LABELS).map(([kind, label]) => {
+    const own = sources.filter((source) => source.kind === kind);
+    const names = own.map(({ path }) => survey?.memories[path] ?? tilde(path));
+    return (
+      own.length > 0 && html`<li><div><${Names} names=${names} /></div><span class="dim">${label}</span></li>`
+    );
+  });
 
   /** @param {boolean} download */
   async function begin(download) {
@@ -48,17 +55,13 @@ export function Welcome() {
         </header>
         <h2>${sources.length ? `Found ${count(sources.length, "source")} of notes` : "No notes found yet"}</h2>
         <ul class="found">
-          ${sources.slice(0, LISTED).map(
-            (source) => html`
-              <li><span class="clip">${tilde(source.path)}</span><span class="dim">${SOURCE_LABELS[source.kind]}</span></li>
-            `,
-          )}
-          ${sources.length > LISTED && html`<li class="dim">and ${sources.length - LISTED} more</li>`}
+          ${found}
           ${!sources.length && html`<li class="dim">There is no helix folder, Claude Code memory or AGENTS.md in the usual places.</li>`}
         </ul>
         <div class="buttons"><${AddSource} /></div>
+        <${SkippedFolders} groups=${survey?.skipped} />
         <h2>Before the first check</h2>
-        ${required > 0 && html`<p>Comparing notes by meaning takes a download of ${size(required)}, once: small models from huggingface.co and the runtime for them.</p>`}
+        ${required > 0 && html`<p>Comparing notes by meaning takes a download of ${size(required)}, once: small models from huggingface.co and the runtime for them. Checking starts at once.</p>`}
         ${
           optional > 0 &&
           html`<${Check} checked=${generative} onChange=${setGenerative}>Also get a model that words summaries (${size(optional)})<//>`

@@ -83,8 +83,11 @@ impl JudgeStatus {
 }
 
 fn summary(kind: JudgeKind, report: &JudgeReport) -> String {
-    let open =
-        format!("{} {} open.", count(report.open, "question"), if report.open == 1 { "is" } else { "are" });
+    let open = format!(
+        "{} {} open.",
+        api::counted(report.open, "question"),
+        if report.open == 1 { "is" } else { "are" }
+    );
     let how = match kind {
         JudgeKind::None => {
             return format!(

@@ -58,6 +58,16 @@ def tour(page: Page) -> Iterator[str]:
         page.wait_for_element(shown)
         yield f"history-{shelf.lower().replace(' ', '-')}"
 
+    page.click("Projects")
+    page.wait_for_element(".trend")
+    yield "projects"
+    page.click_element(page.wait_for_element("summary.sentence"))
+    page.run("document.querySelector('.project').scrollIntoView()")
+    yield "projects-rows"
+    page.press("j")
+    page.wait_for_element("#loaded")
+    yield "project"
+
     page.click("Settings")
     for section in page.texts("[role=option]"):
         page.click(section.strip())

@@ -1,13 +1,15 @@
 // What the inbox says when no finding is open.
 
 import { ask } from "../bridge.js";
-import { count, moment } from "../format.js";
+import { count, moment, tilde } from "../format.js";
 import { html } from "../html.js";
 import { Button, Empty } from "../parts/controls.js";
 import { openSettings, problemsOf } from "../parts/problems.js";
 import { Bar, download, scan, underWay } from "../parts/work.js";
+import { plainFolders, useReport } from "../projects/report.js";
+import { giveRepository } from "../settings/projects.js";
 import { AddSource } from "../settings/sources.js";
-import { state } from "../store.js";
+import { state, update } from "../store.js";
 import { clearFilter } from "./queue.js";
 
 export function NoFinding() {
@@ -54,5 +56,23 @@ export function NoFinding() {
     `;
   }
   const text = `${count(pass.stats.notes, "note")}, last checked ${moment(pass.finished)}. helix-bg looks again when they change and the machine is idle.`;
-  return html`<${Empty} title="Nothing to review" text=${text} />`;
+  return html`<${AllClear} text=${text} />`;
+}
+
+/** Silence about code that was never checked would read as good news. @param {{ text: string }} props */
+function AllClear({ text }) {
+  const { report } = useReport();
+  const plain = plainFolders(report);
+  const lacking = report?.projects.filter(
+    (it) => it.name && it.unchecked.some(({ remedy }) => remedy === "repository"),
+  );
+  const names = [...plain.map(tilde), ...(lacking?.map((project) => project.name) ?? [])];
+  const whose = names.length > 2 ? `${names[0]} and ${names.length - 1} others` : names.join(" and ");
+  const [only] = names.length === 1 ? plain : [];
+  return html`
+    <${Empty} title="Nothing to review" text=${text} extra=${names.length > 0 && html`<p>No code was checked for ${whose}.</p>`}>
+      ${names.length > 0 && html`<${Button} look="primary" onClick=${() => (only ? giveRepository(only) : openSettings("projects"))}>Choose a repository…<//>`}
+      <${Button} onClick=${() => update({ view: "projects", project: "" })}>What was checked<//>
+    <//>
+  `;
 }

@@ -18,6 +18,7 @@ export function Frame({ side, children }) {
           <${Tab} view="inbox">Inbox${pending > 0 && html` <span class="count">${number(pending)}</span>`}<//>
           <${Tab} view="notes">Notes<//>
           <${Tab} view="history">History<//>
+          <${Tab} view="projects">Projects<//>
           <${Tab} view="settings" label="Settings">
             <svg viewBox="0 0 16 16" width="16" height="16" aria-hidden="true" fill="none" stroke="currentColor">
               <circle cx="8" cy="8" r="4.1" stroke-width="2.6" />

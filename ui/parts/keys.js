@@ -23,7 +23,7 @@ const KEYS = [
   [["N"], "Show new findings"],
   [["/"], "Filter or search"],
   [["M"], "Map of the notes"],
-  [[MOD, "1–3"], "Inbox, Notes, History"],
+  [[MOD, "1–4"], "The four views"],
   [[MOD, ","], "Settings"],
 ];
 

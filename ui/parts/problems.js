@@ -10,7 +10,9 @@ import { missingBytes, underWay } from "./work.js";
 
 /** @param {ProblemKind[]} kinds */
 export function problemsOf(...kinds) {
-  const problems = state.snapshot.overview.last_pass?.problems ?? [];
+  const { sources, last_pass } = state.snapshot.overview;
+  // With no source left, no pass comes to replace them.
+  const problems = (sources.length && last_pass?.problems) || [];
   return kinds.flatMap((kind) => problems.filter((problem) => problem.kind === kind));
 }
 
@@ -23,7 +25,7 @@ export const openSettings = (section) => update({ view: "settings", section });
 export function Banner() {
   const problems = problemsOf("damaged-log", "unreadable");
   const [first] = problems;
-  if (!first || state.view === "settings" || !state.snapshot.overview.sources.length) return null;
+  if (!first || state.view === "settings") return null;
   const more = problems.length > 1 ? ` and ${problems.length - 1} more` : "";
   return html`
     <div class="banner" role="alert">

@@ -48,7 +48,7 @@ export function Bar({ share, label }) {
 export function StatusLine() {
   const { overview, work } = state.snapshot;
   const busy = underWay();
-  const pass = overview.last_pass;
+  const pass = overview.sources.length > 0 && overview.last_pass;
   const checked = pass
     ? dotted(count(pass.stats.notes, "note"), `checked ${moment(pass.finished)}`)
     : "Not checked yet";
@@ -57,6 +57,7 @@ export function StatusLine() {
     <div class="status">
       ${busy && html`<${Bar} share=${busy.share} label=${busy.text} />`}
       <span class="clip" title=${work.activity.text}>${busy?.text ?? (paused ? work.activity.text : checked)}</span>
+      ${work.download && html`<${Button} look="quiet" onClick=${() => ask({ call: "stop-download" })}>Stop<//>`}
       ${!busy && paused && html`<${Button} look="quiet" onClick=${() => ask({ call: "resume" })}>Resume<//>`}
       ${
         !busy &&

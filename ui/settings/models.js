@@ -36,14 +36,7 @@ export function Models() {
     <p class="dim">They run on this machine. Once they are here, they use no network.</p>
     ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
     <${Problems} problems=${modelProblems()} />
-    ${
-      busy &&
-      html`
-        <${Row} name=${busy.text} help=${html`<${Bar} share=${busy.share} label="Download" />`}>
-          <${Button} onClick=${() => ask({ call: "stop-download" })}>Stop<//>
-        <//>
-      `
-    }
+    ${busy && html`<${Downloading} />`}
     ${models.filter((model) => model.required).map(row)}
     ${!busy && required > 0 && html`<div class="buttons"><${Button} look="primary" onClick=${() => download(false)}>Download ${size(required)}<//></div>`}
     <h2>Wording (optional)</h2>
@@ -58,5 +51,14 @@ export function Models() {
       <${Button} disabled=${!generative} onClick=${() => savePicked("gguf", ({ models }, gguf) => Object.assign(models, { gguf }))}>Choose…<//>
     <//>
     ${amount("generative_seconds", "Time for wording in one pass", { unit: "s", min: 1, max: 3600, disabled: !generative })}
+  `;
+}
+
+export function Downloading() {
+  const { text, share } = underWay() ?? {};
+  return html`
+    <${Row} name=${text} help=${html`<${Bar} share=${share} label="Download" />${state.snapshot.work.download?.name}`}>
+      <${Button} onClick=${() => ask({ call: "stop-download" })}>Stop<//>
+    <//>
   `;
 }

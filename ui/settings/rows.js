@@ -1,18 +1,30 @@
 // The rows that Settings is made of.
 
 import { ask } from "../bridge.js";
+import { number } from "../format.js";
 import { html } from "../html.js";
 import { Check } from "../parts/controls.js";
+import { scan } from "../parts/work.js";
 import { complain, configure, state } from "../store.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
 /** @import { Children } from "../html.js" */
 /** @import { Config } from "../types.js" */
+/** @typedef {{ unit: string, min?: number, max: number, step?: string, help?: string, disabled?: boolean }} AmountOptions */
 
 /**
  * Saves a change. If that fails, the controls go back to what the file says.
  * @param {(config: Config) => void} edit
  */
 export const save = (edit) => configure(edit).catch(complain);
+
+/** Shows the effect of a change to what is read. The first run has a button for that, and a pause holds. */
+export function scanAgain() {
+  if (state.view !== "welcome" && state.snapshot.work.activity.state !== "paused") scan();
+}
+
+/** @param {(config: Config) => void} edit */
+export const saveAndScan = (edit) => configure(edit).then(scanAgain, complain);
 
 /**
  * Asks for a file or folder with the system's dialog, and saves it unless that is cancelled.
@@ -68,30 +80,36 @@ export function rowsFor(table) {
     /**
      * @param {keyof Config[Table]} key
      * @param {string} name
-     * @param {{ unit: string, min?: number, max: number, step?: string, help?: string, disabled?: boolean }} options
+     * @param {AmountOptions} options
      */
-    amount: (key, name, { unit, min = 0, max, step = "1", help, disabled }) => {
-      /** @param {{ currentTarget: HTMLInputElement }} event */
-      const change = ({ currentTarget: field }) => {
-        if (field.checkValidity()) {
-          set(key, field.valueAsNumber);
-        } else {
-          field.value = field.defaultValue;
-          complain(`“${name}” takes a ${step === "1" ? "whole " : ""}number from ${min} to ${max}.`);
-        }
-      };
-      /** @param {HTMLInputElement | null} field */
-      const show = (field) => {
-        if (field && field !== document.activeElement) field.value = String(values[key]);
-      };
-      // The value is only a default, so that progress of a pass does not redraw over the typing.
-      return html`
-        <${Row} name=${name} help=${help}>
-          <input ref=${show} type="number" required aria-label="${name} (${unit})" defaultValue=${values[key]}
-            min=${min} max=${max} step=${step} disabled=${disabled} onChange=${change} />
-          <span class="unit dim">${unit}</span>
-        <//>
-      `;
-    },
+    amount: (key, name, options) => html`
+      <${Amount} key=${key} name=${name} value=${values[key]} onChange=${(/** @type {number} */ value) => set(key, value)} ...${options} />
+    `,
   };
+}
+
+/** @param {AmountOptions & { name: string, value: number, onChange: (value: number) => void }} props */
+function Amount({ name, value, onChange, unit, min = 0, max, step = "1", help, disabled }) {
+  const [isWrong, setWrong] = useState(false);
+  const field = useRef(/** @type {HTMLInputElement | null} */ (null));
+  // The field is not bound to the value, so that a save or a pass does not redraw over the typing.
+  useLayoutEffect(() => {
+    if (!field.current || field.current === document.activeElement) return;
+    field.current.value = String(value);
+    setWrong(false);
+  }, [value]);
+  /** @param {{ currentTarget: HTMLInputElement }} event */
+  const change = ({ currentTarget: { validity, valueAsNumber } }) => {
+    setWrong(!validity.valid);
+    if (validity.valid) onChange(valueAsNumber);
+  };
+  const refusal = `Not saved: it takes a ${step === "1" ? "whole " : ""}number from ${number(min)} to ${number(max)}.`;
+  return html`
+    <${Row} name=${name} help=${isWrong ? html`<span class="refusal" role="alert">${refusal}</span>` : help}>
+      <input ref=${field} type="number" required aria-label="${name} (${unit})" aria-invalid=${isWrong}
+        min=${min} max=${max} step=${step} disabled=${disabled} onChange=${change}
+        onInput=${() => field.current?.validity.valid && setWrong(false)} />
+      <span class="unit dim">${unit}</span>
+    <//>
+  `;
 }

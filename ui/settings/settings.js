@@ -14,7 +14,7 @@ import { Sources } from "./sources.js";
 
 const SECTIONS = [
   { id: "sources", name: "Sources", Section: Sources },
-  { id: "projects", name: "Projects", Section: Projects },
+  { id: "projects", name: "Repositories", Section: Projects },
   { id: "findings", name: "Findings", Section: Findings },
   { id: "models", name: "Models", Section: Models },
   { id: "judge", name: "Judge", Section: Judge },

@@ -5,9 +5,11 @@ import { dotted, tilde } from "../format.js";
 import { html } from "../html.js";
 import { Button, Check } from "../parts/controls.js";
 import { Problems, problemsOf } from "../parts/problems.js";
-import { scan } from "../parts/work.js";
+import { plainFolders, useReport } from "../projects/report.js";
 import { complain, state } from "../store.js";
-import { Row, rowsFor, save, withItem } from "./rows.js";
+import { giveRepository } from "./projects.js";
+import { Row, rowsFor, saveAndScan, scanAgain, withItem } from "./rows.js";
+import { SkippedFolders, useSurvey } from "./survey.js";
 
 /** @import { SourceView } from "../types.js" */
 
@@ -23,31 +25,48 @@ export const CONVERSATIONS =
 
 export function Sources() {
   const { overview, config } = state.snapshot;
+  const plain = plainFolders(useReport().report);
+  const survey = useSurvey();
+  const recipient = config.judge.may_send_notes_to;
+  const sent = recipient
+    ? ` Your judge is off this machine (${recipient}), so some of it would be sent there.`
+    : "";
   return html`
     <${Problems} problems=${problemsOf("damaged-log", "unreadable", "notice")} />
     ${rowsFor("sources").toggle("discover", "Read the usual places", {
       help: "helix’s folder, your agents’ memory, and the instruction files of your repositories.",
     })}
-    ${rowsFor("conversations").toggle("enabled", "Read my conversations", { help: CONVERSATIONS })}
-    ${overview.sources.map((source) => html`<${Source} key=${source.path} source=${source} />`)}
+    ${rowsFor("conversations").toggle("enabled", "Read my conversations", { help: CONVERSATIONS + sent })}
+    <div class="buttons"><${AddSource} /></div>
+    ${overview.sources.length > 0 && html`<h2>Read</h2>`}
+    ${overview.sources
+      .toSorted((a, b) => Number(a.discovered) - Number(b.discovered))
+      .map(
+        (source) =>
+          html`<${Source} key=${source.path} source=${source} project=${survey?.memories[source.path]} isPlain=${plain.includes(source.path)} />`,
+      )}
     ${config.sources.ignore.map(
       (path) => html`
         <${Row} name=${tilde(path)} help="Ignored">
-          <${Button} onClick=${() => save(({ sources }) => Object.assign(sources, { ignore: withItem(sources.ignore, path, false) }))}>Read again<//>
+          <${Button} onClick=${() => saveAndScan(({ sources }) => Object.assign(sources, { ignore: withItem(sources.ignore, path, false) }))}>Read again<//>
         <//>
       `,
     )}
-    <div class="buttons"><${AddSource} /></div>
+    <${SkippedFolders} groups=${survey?.skipped} />
   `;
 }
 
-/** @param {{ source: SourceView }} props */
-function Source({ source }) {
+/** @param {{ source: SourceView, project?: string, isPlain: boolean }} props */
+function Source({ source, project, isPlain }) {
   const { path, kind, discovered, read_only } = source;
   /** @param {import("../types.js").SourceChange} change */
-  const change = (change) => ask({ call: "change-source", path, change }).catch(complain);
+  const change = (change) => ask({ call: "change-source", path, change }).then(scanAgain, complain);
+  const offer = html`
+    No code is checked. <${Button} look="quiet" label="Choose the repository of ${tilde(path)}" onClick=${() => giveRepository(path)}>Choose its repository…<//>
+  `;
+  const help = dotted(SOURCE_LABELS[kind], project ? tilde(path) : discovered && "found");
   return html`
-    <${Row} name=${tilde(path)} help=${dotted(SOURCE_LABELS[kind], discovered && "found")}>
+    <${Row} name=${project ?? tilde(path)} help=${isPlain ? offer : help}>
       <${Check} checked=${read_only} onChange=${(/** @type {boolean} */ on) => change(on ? "read-only" : "writable")}>Read-only<//>
       <${Button} onClick=${() => change("remove")}>${discovered ? "Ignore" : "Remove"}<//>
     <//>
@@ -60,7 +79,7 @@ export function AddSource() {
     const path = await ask({ call: "pick", wanted });
     if (!path) return;
     await ask({ call: "change-source", path, change: "add" });
-    if (state.view === "inbox") await scan();
+    scanAgain();
   };
   return html`
     <${Button} onClick=${() => add("folder").catch(complain)}>Add a folder…<//>

@@ -35,6 +35,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::Route => json(route(shell)),
         Request::Snapshot => json(snapshot(shell, &api()?)?),
         Request::Past => json(past(&api()?)?),
+        Request::Projects => json(api()?.projects()?),
         Request::Preview { id, choice } => json(api()?.preview(&id, &choice)?),
         Request::Approve { id, choice } => changed(shell, api()?.approve(&id, &choice)?),
         Request::Dismiss { id } => changed(shell, api()?.dismiss(&id)?),
@@ -54,6 +55,10 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::ChangeSource { path, change } => {
             changed(shell, settings::change_source(&api()?, &path, change)?)
         }
+        Request::GiveRepository { source, repository } => {
+            changed(shell, api()?.give_repository(&source, repository.as_deref())?)
+        }
+        Request::Survey => json(settings::survey(&api()?)?),
         Request::OpenConfig => json(open_config(shell)?),
         Request::Pick { wanted } => json(window::pick(app, wanted)),
         Request::Connections => json(connect::list(dirs)),
@@ -63,6 +68,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::DownloadJudge => json(downloads::start(app, Wanted::Judge)?),
         Request::StopDownload => after(|| shell.downloads.stop()),
         Request::Judge => json(judge::status(&api()?)?),
+        Request::Questions => json(settings::next_questions(&api()?)?),
         Request::GgufOffers => json(helix_bg_models::gguf_offers(dirs)),
         Request::ChooseJudge { settings } => changed(shell, judge::choose(&api()?, *settings)?),
         Request::AgreeToJudge { recipient } => changed(shell, judge::agree(&api()?, &recipient)?),

@@ -1,13 +1,73 @@
-//! The settings that take more than setting a key.
+//! The settings that take more than reading or setting a key.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use helix_bg_engine::api::Api;
+use helix_bg_engine::api::{self, Api, SkipReason};
 use helix_bg_engine::config::Sources;
 use helix_bg_engine::dirs::Dirs;
+use helix_bg_engine::note::NoteId;
+use serde::Serialize;
+use ts_rs::TS;
 
 use super::protocol::SourceChange;
+
+const QUESTIONS_SHOWN: usize = 5;
+const PARTS_SHOWN: usize = 3;
+
+#[derive(Serialize, TS)]
+pub struct Survey {
+    /// The project of each folder in which an agent keeps its memory.
+    pub memories: BTreeMap<PathBuf, String>,
+    pub skipped: Vec<SkippedFolders>,
+}
+
+/// The folders that were found and are not read for one reason.
+#[derive(Serialize, TS)]
+pub struct SkippedFolders {
+    pub reason: SkipReason,
+    pub why: &'static str,
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Serialize, TS)]
+pub struct OpenQuestion {
+    pub task: &'static str,
+    /// Its first few notes or turns.
+    pub parts: Vec<QuestionPart>,
+}
+
+#[derive(Serialize, TS)]
+pub struct QuestionPart {
+    /// `None` for a turn.
+    pub note: Option<NoteId>,
+    pub project: Option<String>,
+    pub gist: String,
+}
+
+pub fn survey(api: &Api) -> Result<Survey> {
+    let (memories, skipped) = api.survey()?;
+    let mut by_reason: BTreeMap<SkipReason, Vec<PathBuf>> = BTreeMap::new();
+    for folder in skipped {
+        by_reason.entry(folder.reason).or_default().push(folder.path);
+    }
+    let group =
+        |(reason, paths): (SkipReason, _)| SkippedFolders { reason, why: reason.explanation(), paths };
+    Ok(Survey { memories, skipped: by_reason.into_iter().map(group).collect() })
+}
+
+/// The most promising of those that wait for a judge.
+pub fn next_questions(api: &Api) -> Result<Vec<OpenQuestion>> {
+    let questions = api.questions(QUESTIONS_SHOWN, &[])?.questions.into_iter().map(|question| {
+        let part = |note, project, text: &str| QuestionPart { note, project, gist: api::gist(text) };
+        let notes = question.notes.iter().map(|shown| &shown.note);
+        let notes = notes.map(|note| part(Some(note.id.clone()), note.project.clone(), &note.text));
+        let turns = question.turns.iter().map(|turn| part(None, None, &turn.text));
+        OpenQuestion { task: question.task.name(), parts: notes.chain(turns).take(PARTS_SHOWN).collect() }
+    });
+    Ok(questions.collect())
+}
 
 pub fn change_source(api: &Api, path: &Path, change: SourceChange) -> Result<()> {
     let mut config = api.config()?;
