@@ -65,7 +65,9 @@ fn quotes_are_found_in_their_own_notes_or_refused() {
 fn wording_that_says_more_than_the_notes_is_dropped() {
     let kept = |text: &str| check(&pair(), json!({ "text": text })).unwrap().text == text;
     assert!(kept("Search keeps every record that shares a whole token, ranked by BM25 in `rank.ts`."));
+    assert!(kept("Search keeps every record, ranked by a BM25-based token."));
     for text in [
+        "Search keeps every record, ranked by a Lucene-based token.",
         "Search keeps 20 records.",
         "Search ranks every record in src/other.ts.",
         "Search ranks every record with Lucene.",

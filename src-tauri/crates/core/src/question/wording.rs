@@ -53,7 +53,7 @@ pub(super) fn is_grounded(text: &str, evidence: &str) -> bool {
         let named = |&(at, token): &(usize, &str)| {
             is_exact(token) || (at > 0 && token.starts_with(char::is_uppercase))
         };
-        tokens(sentence).enumerate().filter(named).map(|(_, token)| token)
+        tokens(sentence).enumerate().filter(named).map(|(_, token)| less_suffix(token))
     });
     let stem = |word: &str| {
         Some(word.get(..word.char_indices().nth(STEM - 1).map(|(at, c)| at + c.len_utf8())?)?.to_lowercase())
@@ -70,6 +70,18 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
         .map(|token| token.trim_end_matches(['.', ';', ':', '!', '?']).trim_matches(['\'', '‘', '’']))
         .map(|token| token.trim_end_matches("'s").trim_end_matches("’s"))
         .filter(|token| !token.is_empty())
+}
+
+/// The name in "GPU-based" or "Windows-only".
+fn less_suffix(token: &str) -> &str {
+    match token.split_once('-') {
+        Some((name, word))
+            if name.starts_with(char::is_uppercase) && word.chars().all(char::is_lowercase) =>
+        {
+            name
+        }
+        _ => token,
+    }
 }
 
 /// A number, path, flag or identifier.

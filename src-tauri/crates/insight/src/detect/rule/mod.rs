@@ -33,6 +33,8 @@ const SAME_REQUEST: f32 = 0.55;
 /// The cosine at which two wordings of a rule are one, and at which a note is about what a rule is about.
 const SAME_WORDING: f32 = 0.75;
 const SAME_SUBJECT: f32 = 0.65;
+/// Two wordings on one subject are also one rule if they share this much of the shorter's terms.
+const SAME_TERMS: f32 = 0.5;
 const MOST_QUOTED: usize = 8;
 
 #[derive(Default)]
@@ -131,8 +133,10 @@ impl<'a> Rule<'a> {
     fn is_same(&self, other: &Self, corpus: &Corpus, talk: &Conversations) -> bool {
         if let Some((own, its)) = self.wording().zip(other.wording()) {
             let vector = |text| corpus.vector(&Masked::new(text));
-            return own == its
-                || vector(own).zip(vector(its)).is_some_and(|(a, b)| dot(&a, &b) >= SAME_WORDING);
+            let [ours, theirs] = [own, its].map(|text| BTreeSet::from_iter(words::terms(text)));
+            let shared = ours.intersection(&theirs).count() as f32 / ours.len().min(theirs.len()) as f32;
+            let least = if shared >= SAME_TERMS { SAME_SUBJECT } else { SAME_WORDING };
+            return own == its || vector(own).zip(vector(its)).is_some_and(|(a, b)| dot(&a, &b) >= least);
         }
         let is_said =
             |&it: &usize| self.sentences.values().any(|&own| talk.similarity.score(own, it) >= SAME_REQUEST);
