@@ -98,7 +98,7 @@ def test_a_project_is_forgotten_and_no_other(bg):
 
 
 def test_a_pass_with_nothing_new_runs_no_detector(bg):
-    log = bg.kb(*TWINS, *UNRELATED)
+    log = bg.kb(*TWINS, *UNRELATED, UNRELATED[0]._replace(body="Резервные копии хранятся неделю."))
 
     def detects():
         scan = bg.attempt("scan", "--no-llm", "--json", env=bg.env | {"HELIX_BG_LOG": "debug"})

@@ -164,12 +164,15 @@ impl Scan<'_> {
             judged: oracle.judged.get(),
             judging_cpu_seconds: oracle.judging_cpu_seconds.get(),
         };
-        let left_work = oracle.left_work.get();
+        // A notice would be the same next time, but a model that failed may work again.
+        let mut left_work =
+            oracle.left_work.get() || failures.iter().any(|it| it.kind != ProblemKind::Notice);
         drop((oracle, similarity));
         if serves_hooks {
             let start = oracle::cpu_seconds();
             let prepared = recall::prepare(&library, &code, &inbox::findings(store, config, None)?, dirs);
             tracing::debug!("preparing the hooks took {:.0} CPU ms", (oracle::cpu_seconds() - start) * 1e3);
+            left_work |= prepared.is_err();
             failures.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
         }
 
@@ -186,7 +189,7 @@ impl Scan<'_> {
         let session_ends = session_ends(&library, round.now);
         let pass =
             Pass { finished: round.now, stats, problems, repositories: code.repositories, session_ends };
-        if failures.is_empty() && !left_work {
+        if !left_work {
             inputs.finish(store, cache, &pass)?;
         }
         Ok(pass)
