@@ -77,6 +77,7 @@ def test_a_note_is_delivered_once_and_changes_are_noticed(bg, mode):
         assert tools - {"get_questions", "answer_questions"} == {
             "recall",
             "brief",
+            "about",
             "list_findings",
             "explain_finding",
             "propose",

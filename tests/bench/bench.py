@@ -1,6 +1,7 @@
 """Runs helix-bg beside its peer on the same notes, and measures how a scan scales. Start it with ./run."""
 
 import argparse
+import collections
 import itertools
 import json
 import os
@@ -21,7 +22,7 @@ from notes import Note
 
 HERE = Path(__file__).resolve().parent
 PEER_MODEL = HERE.parents[1] / "target/bench/peer-model"
-PARTS = ("peer", "repeat", "first-findings", "tenfold", "projects", "transcripts")
+PARTS = ("peer", "repeat", "first-findings", "tenfold", "projects", "transcripts", "about")
 
 # MiniLM's multiply-adds: on bytes for each token, and on floats for each pair of tokens in a passage.
 PER_TOKEN = 6 * (4 * 384 * 384 + 2 * 384 * 1536)
@@ -73,6 +74,8 @@ def main() -> None:
             huge(Product(Path(scratch, "huge"), first(args.huge)), base.cost.wall * args.huge / args.size)
         if "transcripts" in args.only:
             conversations(Product(Path(scratch, "talk"), []))
+        if "about" in args.only:
+            about(Path(scratch, "about"), list(first(10_000)))
         if "peer" in args.only:
             beside_peer(Product(Path(scratch, "peer"), first(args.size)), base)
 
@@ -183,6 +186,28 @@ def projects(scratch: Path, sample: list[Note]) -> None:
     verdict(
         many.cpu <= 12 * few.cpu, f"ten times the projects cost {many.cpu / few.cpu:.1f} times (at most 12)"
     )
+
+
+def about(home: Path, content: list[Note]) -> None:
+    """Asks for words from the commonest to the rare, each in a new process. Only what needs no model runs."""
+    product = Product(home, content)
+    kinds = ("--kind=decay", "--kind=quality")
+    product.start("scan", "--no-llm", *kinds, "--kb", product.kb).result()
+    spread = collections.Counter(word for note in content for word in set(notes.LONG_WORD.findall(note.body)))
+    ranked = [word for word, _ in spread.most_common()]
+    say(f"\n`about` among {len(content):,} notes, with start-up (median of 5).")
+    slowest = 0.0
+    for word in (ranked[0], ranked[len(ranked) // 100], ranked[len(ranked) // 2]):
+        results = [product.start("about", "--json", word).result() for _ in range(5)]
+        cost, answer = (
+            sorted((it.cost for it in results), key=lambda it: it.wall)[2],
+            json.loads(results[0].output),
+        )
+        show_cost(f"a name in {len(answer['notes']) + answer['untold']:,} notes", cost)
+        slowest = max(slowest, cost.wall)
+    verdict(slowest <= 0.1, f"the slowest takes {slowest * 1000:.0f} ms (at most 100)")
+    notes.store(product.kb, content[:1])
+    show_cost("after a new note, with no pass", product.start("about", ranked[0]).result().cost)
 
 
 def huge(product: Product, expected_seconds: float) -> None:

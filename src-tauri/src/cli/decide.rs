@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use helix_bg_engine::api::{Api, Choice, Preview, Write};
+use helix_bg_engine::api::{Api, Choice, Preview, Status, Write};
 use helix_bg_engine::source::write::Changed;
 use serde_json::{Value, json};
 
@@ -84,7 +84,9 @@ pub fn approve(args: ApproveArgs, context: &Context) -> Result<ExitCode> {
 pub fn undo(args: UndoArgs, context: &Context) -> Result<ExitCode> {
     let (api, id) = (context.api()?, &args.finding.id);
     let preview = if args.dry_run { api.preview_undo(id) } else { api.undo(id) }?;
-    Outcome::new(&api, id, &preview, args.dry_run, &format!("Undone: {id} is pending again."))?.print(context)
+    let is_pending = api.finding(id)?.status == Status::Pending;
+    let done = if is_pending { format!("Undone: {id} is pending again.") } else { "Undone.".to_owned() };
+    Outcome::new(&api, id, &preview, args.dry_run, &done)?.print(context)
 }
 
 pub fn dismiss(Ids { ids }: Ids, context: &Context) -> Result<ExitCode> {

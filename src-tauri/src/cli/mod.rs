@@ -1,5 +1,6 @@
 //! The command line. `docs/cli.md` is its manual.
 
+mod about;
 mod app;
 mod briefing;
 mod check;
@@ -22,6 +23,7 @@ mod repair;
 mod scan;
 mod sources;
 mod status;
+mod versions;
 
 use std::process::ExitCode;
 
@@ -84,6 +86,12 @@ enum Command {
     Conversations,
     /// Search the notes by words and meaning
     Recall(recall::Args),
+    /// Tell the story of a name across projects: what was decided, what replaced it and what is stale
+    About(about::Args),
+    /// Show each version of a note, or list the deleted notes
+    Versions(versions::Args),
+    /// Put back a note that was deleted or overwritten
+    Restore(versions::RestoreArgs),
     /// Say what changed this week, what matters most, and how each project stands
     #[command(visible_alias = "projects")]
     Briefing(briefing::Args),
@@ -157,6 +165,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Judge(args) => judge::run(args, context),
         Command::Notes(args) => notes::run(args, context),
         Command::Recall(args) => recall::run(args, context),
+        Command::About(args) => about::run(args, context),
+        Command::Versions(args) => versions::list(args, context),
+        Command::Restore(args) => versions::restore(args, context),
         Command::Conversations => conversations::run(context),
         Command::Briefing(args) => briefing::run(args, context),
         Command::Status => status::run(context),

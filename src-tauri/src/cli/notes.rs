@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use helix_bg_engine::api::{ListedNote, ListingOptions};
+use helix_bg_engine::api::{ListedNote, ListingOptions, parse_moment};
 use helix_bg_engine::config::ModelSettings;
 use helix_bg_engine::text::headline;
+use jiff::Timestamp;
 
 use super::progress::Bar;
 use super::sources::SourceFlags;
@@ -25,6 +26,9 @@ pub struct Args {
     /// Embed nothing: use only the vectors that earlier passes left
     #[arg(long)]
     cached: bool,
+    /// List the notes as they stood at the end of a date, or at an RFC 3339 time
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
+    as_of: Option<Timestamp>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
@@ -33,10 +37,15 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
         helix_bg_models::open(&context.dirs, &ModelSettings { generative: false, ..api.config()?.models });
     let (options, bar) =
         (ListingOptions { related: args.related, map: args.map, cached: args.cached }, Bar::start());
-    let listing = api.notes(&args.sources.scope()?, &options, models, &|progress| bar.show(&progress))?;
+    let scope = args.sources.scope()?;
+    let library = args.as_of.map_or_else(|| api.library(&scope), |when| api.library_as_of(&scope, when))?;
+    let listing = api.listing(library, &options, models, &|progress| bar.show(&progress));
     drop(bar);
     context.print(&listing, || {
         render::problems(&listing.problems);
+        if listing.notes.is_empty() && args.as_of.is_some() {
+            return "No note is known from that time.".to_owned();
+        }
         let by_id: HashMap<&str, &ListedNote> =
             listing.notes.iter().map(|n| (n.note.id.as_str(), n)).collect();
         let entry = |listed: &ListedNote| {

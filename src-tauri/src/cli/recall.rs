@@ -2,7 +2,9 @@
 
 use std::process::ExitCode;
 
+use helix_bg_engine::api::parse_moment;
 use helix_bg_engine::recall::{DEFAULT_TOKENS, Query};
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::progress::Bar;
@@ -24,6 +26,9 @@ pub struct Args {
     /// List the ids of up to 200 notes that may match, best first, embedding no note
     #[arg(long, conflicts_with_all = ["tokens", "project"])]
     ids: bool,
+    /// Search the notes as they stood at the end of a date, or at an RFC 3339 time
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
+    as_of: Option<Timestamp>,
     #[command(flatten)]
     sources: SourceFlags,
 }
@@ -31,6 +36,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let api = context.api()?;
     let mut search = api.search(args.sources.scope()?, if args.ids { 0 } else { usize::MAX });
+    search.as_of = args.as_of;
     let bar = Bar::start();
     update_search(&api, &mut search, &|step| bar.show(&step))?;
     drop(bar);

@@ -49,6 +49,17 @@ pub struct Note {
     pub scope: Applies,
     /// It was already there when helix-bg first read its source.
     pub in_first_reading: bool,
+    pub frame: Frame,
+}
+
+/// What stands around a Markdown note's text, and is needed to write it again. Secrets are not masked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// That of its file, with the blank lines after it.
+    pub front_matter: Option<Arc<str>>,
+    /// A list item's marker, with the space around it.
+    pub bullet: Option<Box<str>>,
+    pub is_whole_file: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -121,6 +132,7 @@ impl Note {
             role: Role::default(),
             scope: Applies::default(),
             in_first_reading: false,
+            frame: Frame::default(),
         }
     }
 

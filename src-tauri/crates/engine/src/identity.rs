@@ -80,7 +80,7 @@ pub fn assign(notes: &mut [Note], source: &str, known: &[Known]) -> Vec<Known> {
 }
 
 impl Traits {
-    fn of(note: &Note) -> Self {
+    pub fn of(note: &Note) -> Self {
         let (minute, home) = match &note.place {
             Place::Log { .. } => (Some(note.created.map_or(0, helix::minute_of)), note.topic.clone()),
             Place::File { path, .. } => (None, path.display().to_string()),

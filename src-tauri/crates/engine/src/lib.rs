@@ -20,6 +20,7 @@ mod identity;
 mod inbox;
 mod library;
 mod masking;
+mod names;
 mod offer;
 mod projects;
 mod released;

@@ -37,10 +37,15 @@ fn written(edit: &mut Edit) -> Vec<&mut String> {
             [&mut entry.topic, &mut entry.text].into_iter().chain(&mut entry.tags).collect()
         }
         Edit::Move { topic, .. } => vec![topic],
+        Edit::Revive { note } => {
+            let lists = [&mut note.headings, &mut note.tags, &mut note.cites].into_iter().flatten();
+            [&mut note.topic, &mut note.text].into_iter().chain(lists).collect()
+        }
         Edit::Retire { .. } | Edit::Carry { .. } => Vec::new(),
         Edit::Revise { revisions, .. } => (revisions.iter_mut())
             .flat_map(|revision| match revision {
                 Revision::Replace { with: text, .. }
+                | Revision::FrontMatter { with: text }
                 | Revision::Prepend { line: text }
                 | Revision::Cite { new: text, .. }
                 | Revision::Tag { tag: text } => vec![text],

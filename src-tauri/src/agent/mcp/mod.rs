@@ -9,8 +9,9 @@ mod review;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use helix_bg_engine::api::Scope;
+use helix_bg_engine::api::{Asked, Scope};
 use helix_bg_engine::dirs::Dirs;
+use helix_bg_engine::recall::quote::AS_DATA;
 use helix_bg_engine::recall::{DEFAULT_TOKENS, Delivered, Query};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, MetaObject, PromptMessage, Role, ServerCapabilities, ServerConfig};
@@ -65,6 +66,16 @@ struct RecallArgs {
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
+struct AboutArgs {
+    /// A library, service, file, symbol or term, in any letter case.
+    name: String,
+    /// Only this project's notes and the shared ones. By default, all projects'.
+    project: Option<String>,
+    /// How many notes to give. The default is 12, and the most 50.
+    limit: Option<u32>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
 struct BriefArgs {
     /// A project's name, or the absolute path of a folder in it. By default, the server's working folder.
     project: Option<String>,
@@ -116,6 +127,21 @@ impl Server {
             }
             Ok(search.recall(&query).to_string())
         })
+    }
+
+    /// The story of one name across the user's projects, oldest first: what was decided, what replaced it and
+    /// what is stale, with its former names and the names that go with it.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn about(&self, Parameters(args): Parameters<AboutArgs>) -> Reply {
+        let asked = Asked {
+            name: &args.name,
+            project: given(&args.project),
+            limit: args.limit.unwrap_or(12).clamp(1, 50) as usize,
+            folder: Some(std::env::current_dir().unwrap_or_default()),
+            // A note may have been deleted so that no agent would read it.
+            former: false,
+        };
+        self.with_memory(|memory| Ok(format!("{AS_DATA}\n{}", memory.api.about(&self.scope, &asked)?)))
     }
 
     /// A project's state in at most 400 tokens: its topics, what has changed, and which lines no longer hold.

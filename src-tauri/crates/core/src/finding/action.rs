@@ -1,13 +1,14 @@
-//! An action is a list of edits: add a note, revise one, move one, retire one, or carry a whole memory along.
+//! An action is a list of edits: add a note, revise, move, retire or revive one, or carry a whole memory along.
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::note::{Note, Target};
+use crate::note::{Frame, Note, Target};
 use crate::source::Source;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +65,9 @@ pub enum Edit {
         target: Target,
         folder: PathBuf,
     },
+    Revive {
+        note: Former,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +90,10 @@ pub enum Revision {
     Tag {
         tag: String,
     },
+    /// Replaces the front matter of a Markdown note's file.
+    FrontMatter {
+        with: String,
+    },
     /// `topic` and `title` describe the note linked to, for when it is in another source.
     Link {
         to: Target,
@@ -105,6 +113,21 @@ pub struct Entry {
     pub links: Vec<Target>,
     /// In a Markdown source, the file to append to instead of the one that the folder's convention picks.
     pub file: Option<PathBuf>,
+}
+
+/// A note that has gone. It is put back as its author wrote it, with no mark of helix-bg's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Former {
+    pub source: Arc<Source>,
+    pub topic: String,
+    /// Its Markdown file, and the line that it was on.
+    pub file: Option<(PathBuf, u32)>,
+    pub created: Option<Timestamp>,
+    pub headings: Vec<String>,
+    pub frame: Frame,
+    pub text: String,
+    pub tags: Vec<String>,
+    pub cites: Vec<String>,
 }
 
 /// Where an insight goes that is about no one topic.
@@ -144,7 +167,7 @@ impl Edit {
     /// The note that it changes.
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Add { .. } => None,
+            Self::Add { .. } | Self::Revive { .. } => None,
             Self::Revise { target, .. }
             | Self::Move { target, .. }
             | Self::Retire { target, .. }
@@ -155,6 +178,7 @@ impl Edit {
     pub fn source(&self) -> &Arc<Source> {
         match self {
             Self::Add { entry } => &entry.source,
+            Self::Revive { note } => &note.source,
             Self::Revise { target, .. }
             | Self::Move { target, .. }
             | Self::Retire { target, .. }

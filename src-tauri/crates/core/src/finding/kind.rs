@@ -21,10 +21,12 @@ pub enum Kind {
     /// A note that the agent proposed. No detector raises it.
     Proposal,
     Rule,
+    /// A former version of a note that the user put back. It is only ever a record of that write.
+    Restore,
 }
 
 /// Each kind with its name in JSON and flags, and its label in the window.
-const NAMES: [(Kind, &str, &str); 14] = [
+const NAMES: [(Kind, &str, &str); 15] = [
     (Kind::Decay, "decay", "Changed code"),
     (Kind::Contradiction, "contradiction", "Contradiction"),
     (Kind::Drift, "drift", "Terminology"),
@@ -39,11 +41,13 @@ const NAMES: [(Kind, &str, &str); 14] = [
     (Kind::Digest, "digest", "Digest"),
     (Kind::Proposal, "proposal", "From the agent"),
     (Kind::Rule, "rule", "Said again"),
+    (Kind::Restore, "restore", "Restored"),
 ];
 
 impl Kind {
+    /// Those that are raised for the user to decide on.
     pub fn all() -> impl Iterator<Item = Self> {
-        NAMES.iter().map(|row| row.0)
+        NAMES.iter().map(|row| row.0).filter(|&kind| kind != Self::Restore)
     }
 
     pub fn name(self) -> &'static str {

@@ -7,7 +7,7 @@ mod evidence;
 mod kind;
 mod view;
 
-pub use action::{Action, Edit, Entry, Field, FieldKind, INSIGHTS_TOPIC, Revision};
+pub use action::{Action, Edit, Entry, Field, FieldKind, Former, INSIGHTS_TOPIC, Revision};
 pub use draft::{Draft, Key};
 pub use evidence::{Evidence, Hunk, Mark, Term, TermUse, TopicSide};
 pub use kind::Kind;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use super::stamp::stamp;
-use super::walk::{Ignoring, walk};
+use super::walk::{Ignoring, reaches, walk};
 use crate::checkout;
 use crate::problem::Problem;
 use crate::purpose::Agent;
@@ -96,6 +96,18 @@ pub fn list(source: &Source) -> Result<Listing> {
     })
 }
 
+/// Whether [`list`] would give a file at or below the source's path, if it were there.
+pub fn would_list(source: &Source, file: &Path) -> bool {
+    let root = &source.path;
+    if source.kind != SourceKind::Instructions || file == root {
+        return file == root || (is_markdown(file) && reaches(root, file, false));
+    }
+    let mut folders = RULE_FOLDERS.iter().chain(&PROCEDURE_FOLDERS).map(|it| root.join(it));
+    INSTRUCTION_FILES.iter().any(|name| root.join(name) == file)
+        || folders.any(|folder| file.starts_with(&folder) && wanted_in(&folder)(file))
+        || (is_markdown(file) && is_instructions(file) && reaches(root, file, true))
+}
+
 /// The error does not name the file.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let too_large = "is larger than the limit of 4 MiB for a Markdown file: split it";
@@ -177,14 +189,16 @@ pub(super) fn top_instructions(root: &Path) -> Listing {
     listing.files.sort();
     let folders = RULE_FOLDERS.iter().chain(&PROCEDURE_FOLDERS).filter(is_there).map(|it| root.join(it));
     for folder in folders.filter(|folder| folder.is_dir()) {
-        // What else lies in a skill is its reference material, which is mostly about other people's code.
-        let wanted =
-            if folder.ends_with("skills") { |path: &Path| path.ends_with(SKILL) } else { is_markdown };
-        let found = walk(&folder, Ignoring::Nothing, MOST_FILES, wanted);
+        let found = walk(&folder, Ignoring::Nothing, MOST_FILES, wanted_in(&folder));
         listing.files.extend(found.files);
         listing.failures.extend(found.failures);
     }
     listing
+}
+
+/// What else lies in a skill is its reference material, which is mostly about other people's code.
+fn wanted_in(folder: &Path) -> fn(&Path) -> bool {
+    if folder.ends_with("skills") { |path: &Path| path.ends_with(SKILL) } else { is_markdown }
 }
 
 fn instructions(root: &Path) -> Listing {

@@ -31,26 +31,22 @@ pub fn walk(root: &Path, ignoring: Ignoring, most_files: usize, wanted: fn(&Path
     let own_code = ignoring == Ignoring::AllButOwnCode;
     let (top, entered) = (root.to_owned(), Mutex::new(HashSet::new()));
     let may_enter = move |entry: &ignore::DirEntry| {
-        let (path, name) = (entry.path(), entry.file_name());
+        let path = entry.path();
         if entry.path_is_symlink() {
             // What a link leads to is read once, and never a folder that holds the source itself.
             let Ok(real) = path.canonicalize() else { return false };
             let is_new = entered.lock().is_ok_and(|mut entered| entered.insert(real.clone()));
             return is_new && !real.starts_with(&top) && !top.starts_with(&real);
         }
-        let is_foreign = || name == "vendor" || name == "third_party" || path.join(".git").exists();
-        !(name == "node_modules"
-            || path.ends_with(".claude/worktrees")
-            || files::is_transcripts(path)
-            || (own_code && is_foreign()))
+        !is_passed_over(path, own_code)
     };
     let ignores = (ignoring != Ignoring::Nothing).then(|| Mutex::new(Ignores::at(root, ignoring)));
     let mut walker = WalkBuilder::new(root);
     walker.standard_filters(false).follow_links(!own_code).sort_by_file_name(Ord::cmp);
     walker.filter_entry(move |entry| {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        let path = entry.path();
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if name.starts_with('.') && !HIDDEN_NOTE_FOLDERS.contains(&&*name) {
+        if is_hidden(path) {
             return false;
         }
         let admits = |ignores: &Mutex<Ignores>| ignores.lock().is_ok_and(|mut it| it.admit(path, is_folder));
@@ -76,6 +72,26 @@ pub fn walk(root: &Path, ignoring: Ignoring, most_files: usize, wanted: fn(&Path
         }
     }
     listing
+}
+
+/// Whether a walk from `root` would come to a file, going by names and not by ignore rules.
+pub fn reaches(root: &Path, file: &Path, own_code: bool) -> bool {
+    let mut way = file.ancestors().take_while(|path| *path != root);
+    !way.any(|path| is_hidden(path) || is_passed_over(path, own_code))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') && !HIDDEN_NOTE_FOLDERS.contains(&&*name)
+}
+
+fn is_passed_over(folder: &Path, own_code: bool) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    let is_foreign = || name == "vendor" || name == "third_party" || folder.join(".git").exists();
+    name == "node_modules"
+        || folder.ends_with(".claude/worktrees")
+        || files::is_transcripts(folder)
+        || (own_code && is_foreign())
 }
 
 /// The ignore rules of the folders above the entry at hand, outermost first. The walker would read them

@@ -205,7 +205,7 @@ impl Api {
         Ok(Preview::default())
     }
 
-    fn carry_out(&self, id: &str, intent: &Intent, write: bool) -> Result<Preview> {
+    pub(super) fn carry_out(&self, id: &str, intent: &Intent, write: bool) -> Result<Preview> {
         let parts =
             self.with_apply(|apply| if write { apply.write(id, intent) } else { apply.plan(intent) })?;
         let mut preview = apply::preview(&parts);
@@ -232,7 +232,7 @@ impl Api {
     }
 
     /// Makes one decision at a time, on a journal that agrees with the sources, and tells the hooks of it.
-    fn deciding<T>(&self, id: &str, decide: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn deciding<T>(&self, id: &str, decide: impl FnOnce() -> Result<T>) -> Result<T> {
         let _only_writer = apply::exclusive(&self.dirs)?;
         if let Err(unsettled) = apply::settle(&self.store, &self.dirs, true) {
             // It holds up only its own sources, which may be gone for good.

@@ -8,7 +8,7 @@ use helix_bg_insight::detect::quality;
 use helix_bg_insight::map;
 use helix_bg_insight::similarity::{Similarity, Vectors};
 
-use super::{Api, ListedNote, Listing, ListingOptions, Scope};
+use super::{Api, Library, ListedNote, Listing, ListingOptions, Scope};
 
 impl Api {
     /// Every note with its score. Only related notes and the map make it embed what is new.
@@ -19,7 +19,18 @@ impl Api {
         models: Models,
         report: Report,
     ) -> Result<Listing> {
-        let (library, cache) = (self.library(scope)?, Cache::open(&self.dirs.cache));
+        Ok(self.listing(self.library(scope)?, options, models, report))
+    }
+
+    /// The same for notes that have been read, such as those of [`Self::library_as_of`].
+    pub fn listing(
+        &self,
+        library: Library,
+        options: &ListingOptions,
+        models: Models,
+        report: Report,
+    ) -> Listing {
+        let cache = Cache::open(&self.dirs.cache);
         let (notes, mut problems) = (&library.notes, library.problems);
         let embeds = !options.cached && (options.related.is_some() || options.map);
         let vectors = match models.embedder {
@@ -46,6 +57,6 @@ impl Api {
             related: options.related.map(|most| related(i, most)),
             position: positions.get(i).copied(),
         });
-        Ok(Listing { notes: listed.collect(), problems })
+        Listing { notes: listed.collect(), problems }
     }
 }

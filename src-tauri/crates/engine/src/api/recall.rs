@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use helix_bg_core::cache::Cache;
-use helix_bg_core::finding::Finding;
+use helix_bg_core::finding::{Finding, Status};
 use helix_bg_core::model::{Embedder, Models};
 use helix_bg_core::note::{Note, NoteId};
 use helix_bg_core::problem::Problem;
@@ -14,6 +14,7 @@ use helix_bg_insight::similarity::Vectors;
 use jiff::Timestamp;
 
 use super::{Api, Scope, SourceView};
+use crate::names;
 use crate::recall::quote::{Served, inline};
 use crate::recall::{self, Answer, Delivered, Index, Prepared, Query, Reader, Visit};
 
@@ -22,6 +23,8 @@ pub struct Search {
     pub delivered: Delivered,
     /// What went wrong in the last reading.
     pub problems: Vec<Problem>,
+    /// Set before the first reading, it searches the notes as they stood then, with the warnings of that time.
+    pub as_of: Option<Timestamp>,
     scope: Scope,
     most_embedded: usize,
     embedder: Option<Box<dyn Embedder>>,
@@ -41,6 +44,7 @@ impl Api {
         Search {
             delivered: Delivered::default(),
             problems: Vec::new(),
+            as_of: None,
             scope,
             most_embedded,
             embedder: None,
@@ -62,6 +66,10 @@ impl Api {
         let revision = Some(self.revision()?);
         if search.revision != revision {
             (search.findings, search.revision) = (self.findings(None)?, revision);
+            if let Some(when) = search.as_of {
+                search.findings = search.findings.drain(..).filter_map(|it| standing_at(it, when)).collect();
+            }
+            search.index.past_renames = names::past_renames(&self.store)?;
         }
         let stamps = self.searched_sources(search)?.into_iter().map(|s| format!("{s:?} {}", s.stamp()));
         let stamp = Some(stamps.chain([file_stamp(&self.dirs.config())]).collect());
@@ -76,13 +84,19 @@ impl Api {
             search.problems.extend(models.problems.into_iter().filter(|_| models.embedder.is_none()));
             search.embedder = models.embedder;
         }
-        let (mut library, cache) = (self.library(&search.scope)?, Cache::open(&self.dirs.cache));
+        let mut library = match search.as_of {
+            Some(when) => self.library_as_of(&search.scope, when)?,
+            None => self.library(&search.scope)?,
+        };
+        let cache = Cache::open(&self.dirs.cache);
         library.notes.append(&mut library.insights);
         let mut vectors = search.embedder.as_deref_mut().map_or_else(Vectors::default, |embedder| {
             Vectors::embed_at_most(&library.notes, embedder, &cache, report, search.most_embedded)
         });
         search.problems.extend(library.problems.into_iter().chain(vectors.problems.drain(..)));
-        search.index = Index::cached(library.notes, vectors, &self.dirs, &cache);
+        let old =
+            std::mem::replace(&mut search.index, Index::cached(library.notes, vectors, &self.dirs, &cache));
+        search.index.past_renames = old.past_renames;
         (search.stamp, search.pass) = (stamp, pass);
         Ok(())
     }
@@ -140,6 +154,13 @@ impl Search {
     pub fn notes(&self) -> &[Note] {
         self.index.notes()
     }
+}
+
+/// A finding as it was at a time, if it had been raised by then.
+fn standing_at(finding: Finding, when: Timestamp) -> Option<Finding> {
+    let decided = finding.decided.filter(|&time| time <= when);
+    let status = if decided.is_some() { finding.status } else { Status::Pending };
+    (finding.raised <= when).then_some(Finding { status, decided, ..finding })
 }
 
 fn scope(prepared: &Prepared, project: Option<&str>) -> Result<recall::Scope> {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::note::{Note, NoteId, Place};
+use helix_bg_core::note::{Note, NoteId, NoteView, Origin, Place};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets::Masked;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,19 @@ pub struct Card {
     pub cites: Vec<String>,
     /// It is neither always loaded nor a record of the past.
     pub is_reference: bool,
+    #[serde(default)]
+    pub filing: Filing,
+}
+
+/// What a [`NoteView`] has besides.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Filing {
+    source: PathBuf,
+    offset: u32,
+    /// In Unix seconds.
+    created: Option<i64>,
+    tags: Vec<String>,
+    pub is_insight: bool,
 }
 
 impl Card {
@@ -55,7 +69,27 @@ impl Card {
             text: masked(&note.text),
             cites: note.cites.iter().map(masked).collect(),
             is_reference: note.role == Role::Reference,
+            filing: Filing {
+                source: note.source.path.clone(),
+                offset: if let Place::Log { offset } = note.place { offset } else { 0 },
+                created: note.created.map(Timestamp::as_second),
+                tags: note.tags.iter().map(masked).collect(),
+                is_insight: note.origin == Origin::Insight,
+            },
         }
+    }
+
+    pub(crate) fn created(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.filing.created?).ok()
+    }
+
+    /// For a note that is not machine-made.
+    pub(crate) fn view(&self) -> NoteView {
+        let Self { id, project, topic, file, line, text, cites, filing, .. } = self.clone();
+        let Filing { source, offset, tags, is_insight, .. } = filing;
+        let place = file.zip(line).map_or(Place::Log { offset }, |(path, line)| Place::File { path, line });
+        let origin = if is_insight { Origin::Insight } else { Origin::Written };
+        NoteView { id, topic, project, created: self.created(), text, place, source, tags, cites, origin }
     }
 
     pub fn is_in_helix(&self) -> bool {

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::answer::{self, Answer, Delivered, Found, Miss, Verdict};
 use super::card::Card;
 use super::freshness::{self, Doubt, Warning};
-use super::glossary::{self, Synonyms};
+use super::glossary::{self, Alias};
 use super::keywords;
 use super::quote::{self, BYTES_PER_TOKEN, Served};
 use super::rank::{Hit, Ranker};
@@ -28,7 +28,9 @@ const LONGEST_QUERY_BYTES: usize = 1000;
 pub struct Index {
     notes: Vec<Note>,
     positions: FxHashMap<NoteId, usize>,
-    glossary: Vec<Synonyms>,
+    glossary: Vec<Alias>,
+    /// Those of findings that no longer stand, as their notes have been mended or deleted.
+    pub(crate) past_renames: Vec<Alias>,
     ranker: Ranker,
     dirs: Dirs,
 }
@@ -50,7 +52,8 @@ impl Index {
         let insights = notes.iter().filter(|note| note.origin == Origin::Insight);
         Self {
             positions: notes.iter().enumerate().map(|(position, note)| (note.id.clone(), position)).collect(),
-            glossary: insights.filter_map(glossary::entry).collect(),
+            glossary: insights.filter_map(|note| glossary::entry(&note.text, &note.project)).collect(),
+            past_renames: Vec::new(),
             ranker: Ranker::new(&notes, vectors, cache),
             notes,
             dirs: dirs.clone(),
@@ -73,7 +76,7 @@ impl Index {
         findings: &[Finding],
         delivered: &mut Delivered,
     ) -> Answer {
-        let wordings = self.wordings(query.text, findings);
+        let wordings = self.wordings(query.text, query.project, findings);
         let terms: Vec<_> = wordings.iter().flat_map(|wording| keywords::terms(wording)).collect();
         let weigh = |piece: &str| {
             let shared = keywords::terms(piece).into_iter().filter(|term| terms.contains(term));
@@ -125,7 +128,7 @@ impl Index {
         embedder: Option<&mut (dyn Embedder + '_)>,
         findings: &[Finding],
     ) -> Vec<NoteId> {
-        let hits = self.ranker.hits(&self.wordings(text, findings), embedder);
+        let hits = self.ranker.hits(&self.wordings(text, None, findings), embedder);
         let notes = hits.iter().map(|hit| &self.notes[hit.note]).filter(|note| !is_bare(&note.text));
         notes.take(MOST_LISTED).map(|note| note.id.clone()).collect()
     }
@@ -185,11 +188,13 @@ impl Index {
         ordered
     }
 
-    fn wordings(&self, text: &str, findings: &[Finding]) -> Vec<Masked> {
+    fn wordings(&self, text: &str, project: Option<&str>, findings: &[Finding]) -> Vec<Masked> {
         let text = Masked::new(text);
         let text = &text[..text.floor_char_boundary(LONGEST_QUERY_BYTES)];
-        let glossary = self.glossary.iter().cloned().chain(glossary::renames(findings));
-        glossary::wordings(text, glossary).iter().map(|wording| Masked::new(wording)).collect()
+        let renames = glossary::renames(findings);
+        let aliases = self.glossary.iter().chain(&renames).chain(&self.past_renames);
+        let aliases: Vec<&Alias> = aliases.filter(|alias| alias.holds_in(project)).collect();
+        glossary::wordings(text, &aliases).iter().map(|wording| Masked::new(wording)).collect()
     }
 }
 

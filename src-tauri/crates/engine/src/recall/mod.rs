@@ -2,8 +2,8 @@
 
 mod answer;
 mod card;
-mod freshness;
-mod glossary;
+pub(crate) mod freshness;
+pub(crate) mod glossary;
 mod index;
 mod keywords;
 mod prepared;
@@ -11,7 +11,7 @@ pub mod quote;
 mod rank;
 #[cfg(test)]
 mod samples;
-mod statement;
+pub(crate) mod statement;
 mod surrogates;
 mod table;
 

@@ -181,6 +181,7 @@ mod tests {
             heading: None,
             text: text.into(),
             cites: Vec::new(),
+            filing: Default::default(),
         };
         Served::whole(card, Vec::new())
     }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Change it whenever a head or a row changes shape. A file of another version reads as no file.
-const MAGIC: &[u8; 8] = b"hbgtbl02";
+const MAGIC: &[u8; 8] = b"hbgtbl03";
 
 pub struct Table<Head, Row> {
     bytes: Box<dyn Deref<Target = [u8]>>,
@@ -89,6 +89,21 @@ impl<Head: Serialize + DeserializeOwned, Row: Serialize + DeserializeOwned> Tabl
         let end = |number: u32| ends.get(number as usize).map(|end| u64::from_le_bytes(*end) as usize);
         let start = number.checked_sub(1).map_or(Some(0), end)?;
         postcard::from_bytes(rows.get(start..end(number)?)?).ok()
+    }
+
+    /// The rows whose bytes hold `word`, which is in lower case, in any ASCII letter case.
+    pub fn rows_holding(&self, word: &str) -> Vec<Row> {
+        let Some(Sections { ends, rows, .. }) = self.sections() else { return Vec::new() };
+        let (finder, mut folded, mut start) = (memchr::memmem::Finder::new(word), Vec::new(), 0);
+        let holding = |end: &[u8; 8]| {
+            let end = u64::from_le_bytes(*end) as usize;
+            let bytes = rows.get(std::mem::replace(&mut start, end)..end)?;
+            folded.clear();
+            folded.extend_from_slice(bytes);
+            folded.make_ascii_lowercase();
+            finder.find(&folded).and_then(|_| postcard::from_bytes(bytes).ok())
+        };
+        ends.iter().filter_map(holding).collect()
     }
 
     pub fn is_whole(&self) -> bool {

@@ -28,7 +28,7 @@ use helix_bg_insight::wording;
 use jiff::{SignedDuration, Timestamp};
 
 use self::inputs::Inputs;
-pub use self::inputs::reset;
+pub use self::inputs::{PROGRAM, reset};
 use self::oracle::CachedOracle;
 pub use self::reconcile::new_id;
 use self::record::record_pass;
@@ -37,7 +37,7 @@ use self::round::Round;
 use crate::library::{self, Library};
 use crate::store::Store;
 use crate::views::{Pass, Scope, Stats};
-use crate::{apply, conversations, history, inbox, projects, recall};
+use crate::{apply, conversations, history, inbox, names, projects, recall};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
@@ -97,6 +97,7 @@ impl Scan<'_> {
         let mut inputs = Inputs::new(dirs, store, config, scope, models)?;
         let last_decision = store.last_decision()?;
         let library = self.read()?;
+        let reading = names::Reading::of(dirs, scope, &library);
         let mut round = Round::new(self, &library, last_decision);
 
         let known = last_pass(store)?.map_or(0, |pass| pass.stats.notes);
@@ -133,10 +134,13 @@ impl Scan<'_> {
         if let Some(last) = inputs.finished(store, cache, round.now)?
             && (!serves_hooks || recall::Prepared::open(dirs).is_some())
         {
+            if serves_hooks {
+                reading.mark_prepared(store)?;
+            }
             return Ok(Pass { stats: Stats { notes: last.stats.notes, ..Stats::default() }, ..last });
         }
         reset(store)?;
-        history::record(store, &library, &inputs::PROGRAM, round.now)?;
+        history::record(store, &library, &PROGRAM, round.now)?;
 
         let vectors =
             embedder.map(|model| Vectors::embed(&library.notes, model, cache, report)).unwrap_or_default();
@@ -172,6 +176,7 @@ impl Scan<'_> {
             let start = oracle::cpu_seconds();
             let prepared = recall::prepare(&library, &code, &inbox::findings(store, config, None)?, dirs);
             tracing::debug!("preparing the hooks took {:.0} CPU ms", (oracle::cpu_seconds() - start) * 1e3);
+            let prepared = prepared.and_then(|()| reading.mark_prepared(store));
             left_work |= prepared.is_err();
             failures.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
         }

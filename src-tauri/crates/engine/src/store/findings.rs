@@ -105,6 +105,17 @@ impl Store {
         self.select("status IN ('pending', 'snoozed')", [])
     }
 
+    /// Those of some kinds that hold a word, in any ASCII letter case.
+    pub fn findings_holding(&self, word: &str, kinds: &[Kind]) -> Result<Vec<Stored>> {
+        let kinds: Vec<String> = kinds.iter().map(|kind| format!("'{}'", kind.name())).collect();
+        let condition = format!("kind IN ({}) AND (draft LIKE ?1 OR notes LIKE ?1)", kinds.join(", "));
+        self.select(&condition, [format!("%{word}%")])
+    }
+
+    pub fn withdrawn_findings(&self, kind: Kind) -> Result<Vec<Stored>> {
+        self.select("kind = ? AND status = 'withdrawn'", [kind.name()])
+    }
+
     pub fn save_finding(&self, finding: &Stored) -> Result<()> {
         let second = |time: Option<Timestamp>| time.map(Timestamp::as_second);
         let row = params![

@@ -1,7 +1,7 @@
 //! The journal: every write to a source, recorded before it is made.
 
 use anyhow::Result;
-use helix_bg_core::finding::Status;
+use helix_bg_core::finding::{Kind, Status};
 use helix_bg_sources::part::Part;
 use jiff::Timestamp;
 use rusqlite::{Params, params};
@@ -47,10 +47,13 @@ impl Store {
     /// Records that an operation is in the sources or, if `lost`, has dropped out again. Its finding follows.
     pub fn close_operation(&self, operation: &Operation, lost: bool) -> Result<()> {
         self.update_finding(&operation.finding, |finding| {
-            finding.decide(
-                if operation.is_undo == lost { Status::Approved } else { Status::Pending },
-                operation.time,
-            );
+            let status = match finding.draft.kind {
+                _ if operation.is_undo == lost => Status::Approved,
+                // Whoever takes back their own restore does not want to be asked about it.
+                Kind::Restore if !lost => Status::Dismissed,
+                _ => Status::Pending,
+            };
+            finding.decide(status, operation.time);
             let row = params![if lost { "lost" } else { "done" }, operation.id];
             self.run(|db| db.execute("UPDATE operations SET state = ? WHERE id = ?", row).map(drop))
         })

@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};
 pub use projects::{Event, TrendPoint};
-pub use versions::NewVersion;
+pub use versions::{NewVersion, StoredVersion};
 
 use helix_bg_core::lock;
 

@@ -22,6 +22,19 @@ impl Store {
         })
     }
 
+    /// Gives notes from the past the ids of those that they became, and remembers nothing.
+    pub fn recognise(&self, source: &Source, id: &str, notes: &mut [Note]) -> Result<()> {
+        identity::assign(notes, id, &self.known(&source.path.to_string_lossy())?);
+        Ok(())
+    }
+
+    /// Lets a note that has gone keep its id when it comes back as `former`, which may not be its last version.
+    pub fn await_return(&self, former: &Note) -> Result<()> {
+        let source = former.source.path.to_string_lossy();
+        let gone = self.known(&source)?.into_iter().find(|known| known.gone && known.id == former.id);
+        gone.map_or(Ok(()), |known| self.remember(&source, &Known { traits: Traits::of(former), ..known }))
+    }
+
     fn known(&self, source: &str) -> Result<Vec<Known>> {
         self.run(|db| {
             let mut select = db.prepare_cached("SELECT * FROM notes WHERE source = ? ORDER BY rowid")?;

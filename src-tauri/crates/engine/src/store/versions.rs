@@ -7,10 +7,11 @@ use anyhow::Result;
 use helix_bg_core::note::NoteId;
 use helix_bg_core::source::Source;
 use jiff::Timestamp;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{OptionalExtension, Params, Row, params};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Store, to_json};
+use super::{Store, json, time, to_json};
 
 /// One row to append. With no content, it says that the note has gone.
 pub struct NewVersion<'a> {
@@ -21,7 +22,70 @@ pub struct NewVersion<'a> {
     pub content: Option<(String, Value)>,
 }
 
+/// One row as it was appended.
+pub struct StoredVersion<Content> {
+    pub source: String,
+    pub note: NoteId,
+    pub project: Option<String>,
+    /// When helix-bg first saw it.
+    pub seen: Timestamp,
+    pub content: Option<Content>,
+}
+
 impl Store {
+    /// Every source that was ever read, with its id.
+    pub fn sources(&self) -> Result<Vec<(String, Source)>> {
+        let read = |row: &Row| {
+            let path = PathBuf::from(row.get::<_, String>("path")?);
+            Ok((row.get("id")?, Source { kind: json(row, "kind")?, path }))
+        };
+        self.run(|db| db.prepare("SELECT * FROM sources")?.query_map([], read)?.collect())
+    }
+
+    /// Here and below, the versions of one note stand together, oldest first.
+    pub fn versions_in<T: DeserializeOwned>(&self, source: &str) -> Result<Vec<StoredVersion<T>>> {
+        self.versions("source = ?", [source])
+    }
+
+    pub fn versions_of<T: DeserializeOwned>(&self, note: &str) -> Result<Vec<StoredVersion<T>>> {
+        self.versions("source IN (SELECT id FROM sources) AND note = ?", [note])
+    }
+
+    /// Those of the notes that have changed or gone, and once held a word, in any ASCII letter case.
+    pub fn versions_of_changed<T: DeserializeOwned>(&self, word: &str) -> Result<Vec<StoredVersion<T>>> {
+        let changed = "SELECT source, note FROM note_versions GROUP BY source, note HAVING count(*) > 1";
+        let holding = format!(
+            "SELECT source, note FROM ({changed}) CROSS JOIN note_versions USING (source, note) WHERE content LIKE ?"
+        );
+        self.versions(&format!("(source, note) IN ({holding})"), [format!("%{word}%")])
+    }
+
+    /// When a source's history begins.
+    pub fn first_seen(&self, source: &str) -> Result<Option<Timestamp>> {
+        let select =
+            "SELECT time FROM note_versions WHERE id = (SELECT min(id) FROM note_versions WHERE source = ?)";
+        let first = self.run(|db| db.query_row(select, [source], |row| time(row, "time")).optional())?;
+        Ok(first.flatten())
+    }
+
+    fn versions<T: DeserializeOwned>(
+        &self,
+        condition: &str,
+        values: impl Params,
+    ) -> Result<Vec<StoredVersion<T>>> {
+        let read = |row: &Row| {
+            Ok(StoredVersion {
+                source: row.get("source")?,
+                note: row.get("note")?,
+                project: row.get("project")?,
+                seen: time(row, "time")?.unwrap_or_default(),
+                content: json(row, "content")?,
+            })
+        };
+        let select = format!("SELECT * FROM note_versions WHERE {condition} ORDER BY source, note, id");
+        self.run(|db| db.prepare(&select)?.query_map(values, read)?.collect())
+    }
+
     pub fn source_id(&self, source: &Source) -> Result<Option<String>> {
         let row = [source.path.to_string_lossy().into_owned(), to_json(&source.kind)?];
         let select = "SELECT id FROM sources WHERE path = ? AND kind = ?";
@@ -46,7 +110,7 @@ impl Store {
     pub fn latest_versions(&self, source: &str) -> Result<HashMap<NoteId, (i64, String)>> {
         let select = "SELECT note, max(id), stamp FROM note_versions WHERE source = ? GROUP BY note HAVING stamp NOT NULL";
         self.run(|db| {
-            let read = |row: &rusqlite::Row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?)));
+            let read = |row: &Row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?)));
             db.prepare_cached(select)?.query_map([source], read)?.collect()
         })
     }
@@ -57,10 +121,12 @@ impl Store {
         self.run(|db| db.prepare_cached(select)?.query_row([row], |row| row.try_into()))
     }
 
+    /// A pass and a command may both have seen the change, and only the first appends it.
     pub fn append_version(&self, version: &NewVersion, time: Timestamp) -> Result<()> {
         let (stamp, content) = version.content.as_ref().map(|(stamp, it)| (stamp, it.to_string())).unzip();
         let row = params![version.source, version.note, version.project, time.as_second(), stamp, content];
-        let insert = "INSERT INTO note_versions VALUES (NULL, ?, ?, ?, ?, ?, ?)";
+        let insert = "INSERT INTO note_versions SELECT NULL, ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?5 IS NOT
+            (SELECT stamp FROM note_versions WHERE source = ?1 AND note = ?2 ORDER BY id DESC LIMIT 1)";
         self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
     }
 
@@ -79,7 +145,7 @@ impl Store {
                         db.prepare(&format!("SELECT rowid, {column} FROM {table} WHERE {condition}"))?;
                     let mut rows = select.query([])?;
                     while let Some(row) = rows.next()? {
-                        let before: Value = super::json(row, column)?;
+                        let before: Value = json(row, column)?;
                         let mut after = before.clone();
                         clean(&mut after);
                         cleaned.extend((after != before).then_some((after.to_string(), row.get(0)?)));

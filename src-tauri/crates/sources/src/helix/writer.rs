@@ -81,6 +81,7 @@ impl write::Writer for Writer {
                         rewrite.link(added, slot_of(target)?);
                     }
                 }
+                Edit::Revive { note } => drop(rewrite.add(former_record(note)?)),
                 Edit::Carry { .. } => anyhow::bail!("only a memory folder can be moved as a whole"),
                 Edit::Move { target, topic } => {
                     let slot = slot_of(target)?;
@@ -188,6 +189,16 @@ fn new_record(entry: &finding::Entry, request: &Request) -> Result<Record> {
     Ok(Record { minute: minute_of(request.now), topic: checked_topic(&entry.topic)?, body })
 }
 
+fn former_record(note: &finding::Former) -> Result<Record> {
+    let cites: String = note.cites.iter().map(|cite| format!("[source: {cite}]\n")).collect();
+    let mut body = (cites + &note.text).into_bytes();
+    // A lead-in such as `gotcha:` gives a tag with no line for it.
+    if Body::parse(&body).tags() != note.tags {
+        body = Body::parse(&body).with("tags", &note.tags.join(", "));
+    }
+    Ok(Record { minute: note.created.map_or(0, minute_of), topic: checked_topic(&note.topic)?, body })
+}
+
 fn checked_topic(topic: &str) -> Result<Vec<u8>> {
     ensure!(
         topic.len() <= LONGEST_TOPIC,
@@ -219,7 +230,10 @@ fn revise(body: &[u8], revisions: &[Revision], source: &Arc<Source>) -> Result<V
                 replacements
                     .push((end..end, format!("\n{}", defuse(&format!("See also: {title} ({topic})")))));
             }
-            Revision::Link { .. } | Revision::Cite { .. } | Revision::Tag { .. } => {}
+            Revision::Link { .. }
+            | Revision::Cite { .. }
+            | Revision::Tag { .. }
+            | Revision::FrontMatter { .. } => {}
         }
     }
     let replacements: Vec<_> =

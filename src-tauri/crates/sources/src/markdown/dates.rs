@@ -103,7 +103,8 @@ impl<'a> Dates<'a> {
         let key = format!("{:?} {folder:?} {}", git.root(), repository.head);
         let commits = repository.last_commits.get_or_insert_with(|| {
             cache.get(SPACE, key.as_bytes()).unwrap_or_else(|| {
-                let commits = last_commits(&git, folder.strip_prefix(git.root()).unwrap_or(Path::new("")));
+                let commits =
+                    last_commits(&git, "HEAD", folder.strip_prefix(git.root()).unwrap_or(Path::new("")));
                 commits.inspect(|commits| cache.put(SPACE, key.as_bytes(), commits)).unwrap_or_default()
             })
         });
@@ -115,13 +116,13 @@ pub fn on_disk(file: &File) -> Option<Timestamp> {
     Timestamp::from_second(std::os::unix::fs::MetadataExt::mtime(&file.path.metadata().ok()?)).ok()
 }
 
-/// When each Markdown file below `folder` last changed. Moving a file does not change it.
-fn last_commits(git: &Git, folder: &Path) -> Option<HashMap<String, i64>> {
+/// When each Markdown file below `folder` last changed, up to a commit. Moving a file does not change it.
+pub fn last_commits(git: &Git, commit: &str, folder: &Path) -> Option<HashMap<String, i64>> {
     let escaped =
         folder.to_str()?.replace('\\', "\\\\").replace('[', "\\[").replace('*', "\\*").replace('?', "\\?");
     let pattern = format!(":(icase){}", Path::new(&escaped).join("*.m*").display());
     let options = ["log", "-z", "--format=@%ct", "--name-status", "-M100%", "--no-ext-diff", "--no-textconv"];
-    let log = git.text(&[&options[..], &["--root", "HEAD", "--", &pattern]].concat()).ok()?;
+    let log = git.text(&[&options[..], &["--root", commit, "--", &pattern]].concat()).ok()?;
 
     let (mut commits, mut time) = (HashMap::new(), 0);
     // From a name in the past to the name that the file has now.

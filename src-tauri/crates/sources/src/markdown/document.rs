@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use helix_bg_core::hash;
 
@@ -17,11 +18,15 @@ use super::split::{self, Block, Section};
 const SMALL_FILE_BYTES: usize = 4000;
 /// About one passage of the embedding model.
 const SMALL_SECTION_BYTES: usize = 1200;
+/// The history keeps a copy with each note of the file.
+const LONGEST_KEPT_FRONT_BYTES: usize = 4000;
 
 pub struct Document {
     /// The whole file, decoded. Public ranges refer to it.
     pub text: String,
     pub front: FrontMatter,
+    /// The front matter as it is written, with the blank lines after it.
+    pub front_text: Option<Arc<str>>,
     pub links: Vec<Link>,
     pub index_lines: Vec<IndexLine>,
     /// It is there to list other notes.
@@ -106,7 +111,11 @@ impl Document {
         }
         stretches.push((body.len(), copied));
         body.push_str(&text[copied..]);
+        let body_start = text.len() - text[front.end..].trim_start_matches('\n').len();
         let mut document = Self {
+            front_text: (1..=LONGEST_KEPT_FRONT_BYTES)
+                .contains(&front.end)
+                .then(|| text[..body_start].into()),
             index_lines: index::lines(&text, &links, index::is_memory_index(path)),
             line_starts: marks::lines(&text, 0..text.len()).map(|(line, _)| line.start).collect(),
             tags: front.list("tags").map(|tag| tag.trim_start_matches('#').to_lowercase()).collect(),
@@ -181,6 +190,11 @@ impl Document {
     pub fn headings(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
         let headings = self.sections.iter().filter_map(|section| section.heading.clone());
         headings.map(|(range, level)| (self.whole_lines(self.in_text(range)), level))
+    }
+
+    /// For each of [`Self::headings`], those above it and then its own.
+    pub fn heading_paths(&self) -> impl Iterator<Item = &[String]> {
+        self.sections[1..].iter().map(|section| &*section.headings)
     }
 
     /// What links may name after a `#`.

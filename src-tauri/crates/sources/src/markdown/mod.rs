@@ -13,6 +13,7 @@ mod index;
 mod links;
 mod loading;
 mod marks;
+mod past;
 mod patch;
 mod purpose;
 mod read;
@@ -27,5 +28,6 @@ mod tests;
 mod writer;
 
 pub use loading::{Load, LoadLimit, LoadUnit, LoadedFile, loads};
+pub use past::{Past, read_past};
 pub use read::read;
 pub use writer::{Plan, Writer};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
-use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::note::{Frame, Note, Origin, Place};
 use helix_bg_core::phrase;
 use helix_bg_core::source::Source;
 
@@ -68,7 +68,14 @@ pub fn read(
 pub fn note(source: &Arc<Source>, file: &File, piece: &Piece) -> Note {
     let line = file.document.line_number(piece.range.start) as u32;
     let place = Place::File { path: file.path.clone(), line };
+    let document = &file.document;
+    let lead = || document.text[document.whole_lines(piece.range.clone()).start..piece.range.start].into();
     Note {
+        frame: Frame {
+            front_matter: document.front_text.clone(),
+            bullet: (piece.grain == Grain::Bullet).then(lead),
+            is_whole_file: piece.grain == Grain::File,
+        },
         project: file.home.owner.project.clone(),
         headings: piece.headings.to_vec(),
         tags: piece.tags.clone(),

@@ -17,7 +17,7 @@ use super::links::{self, Link, Style};
 use super::structure;
 
 /// How far Claude Code follows imports.
-const MOST_HOPS: usize = 4;
+pub const MOST_HOPS: usize = 4;
 /// A fifth of what a pass takes, so that one odd file leaves room for its neighbours.
 const MOST_NOTES_IN_A_FILE: usize = MOST_NOTES / 5;
 

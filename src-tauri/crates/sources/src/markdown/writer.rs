@@ -78,15 +78,15 @@ impl Writer {
         Shelf::load(&self.source, &mut HashSet::new(), &self.dirs)
     }
 
-    /// Whether the source is one instruction file, and this is to be its first entry.
+    /// Whether the source is not there, and this makes it: a first rule, or a note of a deleted folder.
     fn is_begun_by(&self, request: &Request) -> bool {
         let path = &self.source.path;
         let is_entry =
             |edit: &&Edit| matches!(edit, Edit::Add { entry } if entry.file.as_ref() == Some(path));
+        let is_first_rule = files::is_instructions(path) && request.edits.iter().all(is_entry);
         path.symlink_metadata().is_err()
-            && files::is_instructions(path)
             && path.parent().is_some_and(|folder| folder.is_dir())
-            && request.edits.iter().all(is_entry)
+            && (is_first_rule || matches!(request.edits[..], [Edit::Revive { .. }]))
     }
 
     /// Reads the files as they would be, for what becomes of their notes and links.

@@ -4,6 +4,7 @@
 //! rewritten after every decision too.
 
 mod brief;
+mod lookup;
 mod matching;
 mod paths;
 mod scope;

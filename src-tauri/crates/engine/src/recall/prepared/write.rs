@@ -85,7 +85,6 @@ fn roots(repositories: &[Repository]) -> Roots {
 
 fn fingerprint(notes: &[&Note], roots: &Roots) -> String {
     let note = |note: &&Note| {
-        let line = if let Place::File { path, line } = &note.place { Some((path, line)) } else { None };
         format!(
             "{:?}",
             (
@@ -93,8 +92,9 @@ fn fingerprint(notes: &[&Note], roots: &Roots) -> String {
                 &note.version,
                 &note.topic,
                 &note.project,
-                note.last_written(),
-                line,
+                (note.created, note.modified),
+                &note.place,
+                &note.tags,
                 note.role,
                 &note.headings
             )

@@ -7,6 +7,7 @@ mod locate;
 mod relink;
 mod relocate;
 mod revise;
+mod revive;
 mod tidy;
 
 use std::collections::{BTreeMap, HashMap};
@@ -52,6 +53,7 @@ pub fn plan(source: &Source, shelf: &Shelf, request: &Request, since: &Since) ->
         match edit {
             Edit::Add { entry } => desk.add(entry, request)?,
             Edit::Revise { target, revisions } => desk.revise(located.of(target)?, revisions)?,
+            Edit::Revive { note } => desk.revive(note)?,
             Edit::Carry { .. } => anyhow::bail!("a memory folder is moved on its own"),
             Edit::Move { target, topic } => desk.relocate(located.of(target)?, topic)?,
             Edit::Retire { target, successor } => {

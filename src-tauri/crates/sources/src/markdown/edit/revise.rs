@@ -64,6 +64,11 @@ impl Desk<'_> {
                         );
                     }
                 }
+                Revision::FrontMatter { with } => {
+                    let end = file.document.text[..file.document.front.end].trim_end().len();
+                    ensure!(end > 0, misfit());
+                    self.splice(found.file, 0..end, with.trim_end());
+                }
                 Revision::Tag { tag } => {
                     ensure!(!phrase::slug(tag).is_empty(), "a tag needs a letter or a digit");
                     tags.extend(Some(phrase::slug(tag)).filter(|tag| !piece.tags.contains(tag)));

@@ -1,38 +1,33 @@
 //! Appends each new version of a note to the state, masked, and purges secrets that are found later.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+mod as_of;
+mod replacement;
+mod restore;
+mod timeline;
+mod version;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
 
 use anyhow::Result;
-use helix_bg_core::hash;
-use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::secrets::{self, Masked, REDACTED};
-use helix_bg_core::source::Source;
+use helix_bg_core::source::{Source, SourceKind, files};
 use jiff::Timestamp;
-use serde::Serialize;
 use serde_json::Value;
 
+pub use self::as_of::{as_of, parse_moment};
+pub use self::restore::{Restorable, restorable};
+pub use self::timeline::{DeletedNote, NoteVersion, VersionChange, Versions, deleted, versions};
+pub use self::version::Version;
+use self::version::stamp;
 use crate::library::Library;
 use crate::masking;
 use crate::store::{NewVersion, Store};
+use crate::views::Scope;
 
 /// Names the program whose rules last masked the history.
 const MASKED_BY: &str = "history-masked-by";
-
-/// What is kept of one version of a note.
-#[derive(Serialize)]
-struct Version {
-    topic: Masked,
-    /// From the source's folder. A note in a log has none.
-    path: Option<PathBuf>,
-    line: Option<u32>,
-    created: Option<Timestamp>,
-    headings: Vec<Masked>,
-    text: Masked,
-    tags: Vec<Masked>,
-    cites: Vec<Masked>,
-    origin: Origin,
-}
 
 /// Appends what differs from the last pass. `program` changes when the rules for secrets may have.
 pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -> Result<()> {
@@ -59,6 +54,14 @@ pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -
             }
         }
     }
+    for (id, source) in emptied(store, library)? {
+        for (note, (row, _)) in store.latest_versions(&id)? {
+            let (project, path) = store.version_place(row)?;
+            if path.is_some_and(|path| !source.path.join(path).exists()) {
+                gone.push((row, id.clone(), note, project));
+            }
+        }
+    }
     gone.sort();
 
     let has_new_rules = store.memo::<String>(MASKED_BY)?.is_none_or(|old| old != program);
@@ -79,6 +82,9 @@ pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -
     if must_purge {
         store.clean_history(clean)?;
     }
+    if changed.is_empty() && gone.is_empty() && !has_new_rules {
+        return Ok(());
+    }
     store.transaction(|| {
         for (source, note, stamp) in &changed {
             let mut content = serde_json::to_value(Version::of(note))?;
@@ -98,33 +104,35 @@ pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -
     })
 }
 
-impl Version {
-    fn of(note: &Note) -> Self {
-        let masked = |texts: &[String]| texts.iter().map(|text| Masked::new(text)).collect();
-        let (path, line) = file(note).unzip();
-        Self {
-            topic: Masked::new(&note.topic),
-            path,
-            line,
-            created: note.created,
-            headings: masked(&note.headings),
-            text: Masked::new(&note.text),
-            tags: masked(&note.tags),
-            cites: masked(&note.cites),
-            origin: note.origin,
+/// The sources that are no longer found because their notes were deleted, with their ids. One whose
+/// surroundings are missing too may be on a disk that comes back.
+fn emptied(store: &Store, library: &Library) -> Result<Vec<(String, Source)>> {
+    let read: HashSet<&Source> = library.sources.iter().collect();
+    let mut sources = store.sources()?;
+    sources.retain(|(_, source)| !read.contains(source) && is_emptied(source));
+    Ok(sources)
+}
+
+pub fn is_emptied(Source { kind, path }: &Source) -> bool {
+    match kind {
+        SourceKind::Instructions => path.read_dir().is_ok() && !files::has_instructions(path),
+        SourceKind::ClaudeMemory => {
+            path.try_exists().is_ok_and(|exists| !exists) && path.parent().is_some_and(Path::is_dir)
         }
+        SourceKind::Helix | SourceKind::Markdown => false,
     }
 }
 
-/// A note that only moves down its file is the same version.
-fn stamp(note: &Note) -> String {
-    let path = file(note).map(|(path, _)| path.display().to_string()).unwrap_or_default();
-    hash::hex([&note.version, &note.topic, &path].into_iter().chain(&note.headings).chain(&note.tags))
-}
-
-fn file(note: &Note) -> Option<(PathBuf, u32)> {
-    let Place::File { path, line } = &note.place else { return None };
-    Some((pathdiff::diff_paths(path, &note.source.path)?, *line))
+/// The sources whose history a scope covers, with their ids.
+fn covered(store: &Store, library: &Library, scope: &Scope) -> Result<Vec<(String, Source)>> {
+    let mut sources = Vec::new();
+    for source in &library.sources {
+        sources.extend(store.source_id(source)?.map(|id| (id, source.clone())));
+    }
+    if scope.sources.is_empty() {
+        sources.extend(emptied(store, library)?);
+    }
+    Ok(sources)
 }
 
 fn secrets_in<'a>(notes: impl Iterator<Item = &'a Note>) -> BTreeSet<&'a str> {
