@@ -70,7 +70,9 @@ export function sentence(message) {
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** @param {Kind} kind */
-export const kindLabel = (kind) => state.snapshot.kinds.find((row) => row[0] === kind)?.[1] ?? kind;
+export const kindLabel = (kind) =>
+  state.snapshot.kinds.find((row) => row[0] === kind)?.[1] ??
+  kind.replace(/^./, (first) => first.toUpperCase());
 
 /** @param {Finding} finding */
 export const kindAndProject = (finding) => dotted(kindLabel(finding.kind), finding.project);

@@ -26,6 +26,10 @@ export const state = {
   expanded: false,
   filter: { open: false, text: "", kind: "", project: "" },
   note: "",
+  /** The name whose story is shown while no note is open, and the note that led to it. */
+  about: { name: "", from: "" },
+  /** Notes lists the deleted ones. */
+  showsDeleted: false,
   /** The search in Notes. */
   query: "",
   /** The row that is open in History. */

@@ -1,5 +1,27 @@
 // Generated from src-tauri/src/desktop/protocol.rs. Do not edit.
 
+export type About = {
+/**
+ * As the notes mostly spell it.
+ */
+name: string,
+/**
+ * Those that mention it or one of its other names, oldest first.
+ */
+notes: Array<NoteView>,
+/**
+ * How many more there are past the limit.
+ */
+untold: number, other_names: Array<OtherName>,
+/**
+ * Closest first.
+ */
+related: Array<RelatedName>,
+/**
+ * Oldest first.
+ */
+story: Array<Event>, };
+
 export type Acceptance = { kind: Kind, approved: number, dismissed: number, };
 
 export type ActionView = { label: string, field: Field | null,
@@ -14,7 +36,7 @@ export type Activity = { state: State,
  */
 text: string, progress: Progress | null, };
 
-export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, projects: ProjectsReport, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, config: Config, survey: Survey, pick: string | null, judge: JudgeStatus, questions: Array<OpenQuestion>, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
+export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, projects: ProjectsReport, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, about: About, names: Array<string>, deleted: Array<DeletedNote>, versions: Versions, restore: Restored, config: Config, survey: Survey, pick: string | null, judge: JudgeStatus, questions: Array<OpenQuestion>, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
 
 export type App = { start_at_login: boolean,
 /**
@@ -100,6 +122,12 @@ enabled: boolean,
  */
 folders: Array<string>, };
 
+export type DeletedNote = {
+/**
+ * When it was first missed.
+ */
+deleted: string, id: string, topic: string, project: string | null, created: string | null, text: string, source: string, tags: Array<string>, cites: Array<string>, origin: Origin, } & ({ offset: number, } | { path: string, line: number, });
+
 export type Diff = { source: string,
 /**
  * The topic or file before, or `None` for something added.
@@ -125,6 +153,22 @@ name: string, file_bytes: number,
 done: number, total: number, };
 
 export type Element = "paragraph" | "heading" | "quote" | "code-block" | "bullets" | "steps" | "item" | "number" | "table" | "row" | "cell" | "rule" | "code" | "emphasis" | "strong" | "link" | "address";
+
+export type Event = { kind: EventKind, when: string | null, project: string | null,
+/**
+ * A topic, or a commit with its subject.
+ */
+place: string,
+/**
+ * The heading that the note opens with or stands under.
+ */
+title: string | null,
+/**
+ * What the note says or said of the name, or what the commit did to it.
+ */
+text: string, note: string | null, remarks: Array<Remark>, };
+
+export type EventKind = "note" | "commit" | "rewritten" | "deleted";
 
 export type Evidence = { "view": "code", hunks: Array<Hunk>, } | { "view": "pair" } | { "view": "list", facts: Array<string>, } | { "view": "timeline", terms: Array<Term>, } | { "view": "topics", sides: Array<TopicSide>, };
 
@@ -234,7 +278,7 @@ trouble: string | null,
  */
 resumes: string | null, };
 
-export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule";
+export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule" | "restore";
 
 export type ListedNote = { links: Array<string>,
 /**
@@ -310,6 +354,24 @@ download_bytes: number,
  */
 message: string | null, };
 
+export type NoteVersion = {
+/**
+ * From 1.
+ */
+number: number, when: string, change: VersionChange,
+/**
+ * `None` once it was deleted.
+ */
+note: NoteView | null,
+/**
+ * From the version before. Lines start with `-`, `+` or a space, and `…` stands between hunks.
+ */
+diff: string,
+/**
+ * It says something other than the note does now.
+ */
+can_restore: boolean, };
+
 export type NoteView = { id: string, topic: string, project: string | null, created: string | null, text: string, source: string, tags: Array<string>, cites: Array<string>, origin: Origin, } & ({ offset: number, } | { path: string, line: number, });
 
 export type Notifications = { enabled: boolean, per_day: number, min_confidence: number, hide_note_text: boolean, };
@@ -321,6 +383,12 @@ export type OpenQuestion = { task: string,
 parts: Array<QuestionPart>, };
 
 export type Origin = "written" | "machine" | "insight";
+
+export type OtherName = { name: string, project: string | null,
+/**
+ * The repository links the two. Otherwise the user has said that they mean the same.
+ */
+is_rename: boolean, };
 
 export type Overview = { sources: Array<SourceView>, pending: number, last_pass: Pass | null, acceptance: Array<Acceptance>, };
 
@@ -430,6 +498,20 @@ export type QuestionPart = {
  */
 note: string | null, project: string | null, gist: string, };
 
+export type RelatedName = { name: string,
+/**
+ * In how many of the notes it stands beside the name.
+ */
+notes: number, };
+
+export type Remark = { kind: RemarkKind, text: string,
+/**
+ * The words of the other note.
+ */
+quote: string | null, note: string | null, finding: string | null, };
+
+export type RemarkKind = "stale" | "replaced" | "disputed" | "repeats" | "differs";
+
 export type Remedy = "repository" | "sources" | "findings" | "models" | "judge";
 
 export type Repository = {
@@ -446,7 +528,47 @@ chosen: boolean,
  */
 candidates: Array<string>, };
 
-export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "projects" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "give-repository", source: string, repository: string | null, } | { "call": "survey" } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "questions" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "projects" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "about", name: string, limit: number, } | { "call": "names", text: string, } | { "call": "deleted" } | { "call": "versions", note: string, } | { "call": "restore", wanted: Restore, write: boolean, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "give-repository", source: string, repository: string | null, } | { "call": "survey" } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "questions" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+
+export type Restore = { note: string,
+/**
+ * From 1. With none, it is the last that says something else.
+ */
+version: number | null,
+/**
+ * The `latest` of a preview. The write is refused if the note has changed since.
+ */
+latest: number | null,
+/**
+ * The user knows that a mask will be written where the note had a secret.
+ */
+allow_masks: boolean, };
+
+export type Restored = {
+/**
+ * What `undo` takes, once it is written.
+ */
+id: string | null, title: string, version: number,
+/**
+ * How many versions the note had.
+ */
+latest: number,
+/**
+ * How many masks it writes where the note had a secret.
+ */
+masks: number, changes: Array<Diff>, warnings: Array<string>,
+/**
+ * The notes that an approval takes out whole.
+ */
+retired?: Array<string>,
+/**
+ * The notes whose words it corrects or takes out.
+ */
+mended?: Array<string>,
+/**
+ * Its action, after any edit and without the notes that were left out.
+ */
+action?: ActionView, };
 
 export type Route = { "view": "welcome" } | { "view": "inbox" } | { "view": "finding", id: string, } | { "view": "settings" };
 
@@ -577,6 +699,14 @@ export type Usage = { questions: number, tokens: number,
  * As the judge reports it.
  */
 dollars: number, };
+
+export type VersionChange = "written" | "edited" | "moved" | "deleted" | "returned";
+
+export type Versions = {
+/**
+ * Oldest first.
+ */
+versions: Array<NoteVersion>, };
 
 export type Wanted = "folder" | "markdown" | "gguf";
 

@@ -6,9 +6,12 @@ import { sourcesOf } from "../parts/diff.js";
 import { complain, say, state, update } from "../store.js";
 import { openFinding, refresh } from "./queue.js";
 
-/** @import { Choice, Finding } from "../types.js" */
+/** @import { Choice, Finding, Restore } from "../types.js" */
 
-/** @type {{ id: string, title: string, position: number, reverse: () => Promise<unknown> }[]} */
+/**
+ * One that was not made in the inbox has no position.
+ * @type {{ id: string, title: string, position?: number, reverse: () => Promise<unknown> }[]}
+ */
 const made = [];
 
 /**
@@ -78,6 +81,16 @@ export function approveAll(findings, noun) {
   });
 }
 
+/** @param {Restore} wanted */
+export function restore(wanted) {
+  return carryOut(async () => {
+    const restored = await ask({ call: "restore", wanted, write: true });
+    const id = restored.id ?? "";
+    made.push({ id, title: restored.title, reverse: () => ask({ call: "undo", id }) });
+    return { text: `Written to ${sourcesOf(restored)}`, undoable: true };
+  });
+}
+
 /** @param {Finding} finding */
 export function dismiss(finding) {
   const { id } = finding;
@@ -121,7 +134,7 @@ export async function undoLast() {
   // One that fails stays the last, so that the next Z tries it again and never reaches an earlier write.
   if (!(await carryOut(() => last.reverse().then(() => ({ text: `Undone: ${plain(last.title)}` }))))) return;
   made.pop();
-  openFinding(last.id, last.position);
+  if (last.position !== undefined) openFinding(last.id, last.position);
 }
 
 /**

@@ -1,16 +1,17 @@
-// One note, with its related notes, its findings and what was written to it.
+// One note, with its related notes, its findings, its versions and what was written to it.
 
 import { ask } from "../bridge.js";
 import { day, dotted, headline, kindLabel, moment } from "../format.js";
 import { useAnswer } from "../hooks.js";
 import { html } from "../html.js";
 import { openFinding } from "../inbox/queue.js";
-import { Button } from "../parts/controls.js";
 import { OpenFile, placeOf } from "../parts/note.js";
 import { Prose } from "../parts/prose.js";
 import { found } from "../parts/spans.js";
 import { state, update } from "../store.js";
 import { edition, readRelated } from "./library.js";
+import { BackButton, useNameLinks } from "./story.js";
+import { Versions } from "./versions.js";
 
 /** @import { Library, Note } from "./library.js" */
 
@@ -20,6 +21,7 @@ const ORIGINS = { written: "", machine: "Stored by helix itself", insight: "Adde
 export function NoteDetail({ note, library, words }) {
   const relations = useAnswer(readRelated, edition());
   const past = useAnswer(() => ask({ call: "past" }), state.revision, 150).value;
+  const links = useNameLinks(note.text);
   const related = (relations.value?.get(note.id) ?? []).flatMap((id) => library.byId.get(id) ?? []);
   const findings = [...state.snapshot.inbox, ...(past?.set_aside ?? [])].filter((finding) =>
     finding.notes.some((cited) => cited.id === note.id),
@@ -30,11 +32,11 @@ export function NoteDetail({ note, library, words }) {
     <div class="toolbar">
       <h1 class="clip">${note.topic}</h1>
       <span class="spacer" />
-      <${Button} keys="M" onClick=${() => update({ note: "" })}>Map<//>
+      <${BackButton} />
     </div>
     <article class="scroll pane note" tabindex="0" aria-label="Note">
       <p class="meta wrap">${dotted(day(note.created), placeOf(note), ORIGINS[note.origin])}<${OpenFile} note=${note} /></p>
-      <${Prose} text=${note.text} spans=${found(note.text, words, "i")} />
+      <${Prose} text=${note.text} spans=${[...found(note.text, words, "i"), ...links]} />
       ${note.cites.length > 0 && html`<p class="meta wrap">Source: ${note.cites.join(", ")}</p>`}
       ${note.tags.length > 0 && html`<p class="tags">${note.tags.map((tag) => html`<span class="tag">${tag}</span>`)}</p>`}
       ${findings.length > 0 && html`<h2>Findings</h2>`}
@@ -48,6 +50,7 @@ export function NoteDetail({ note, library, words }) {
       <h2>Related notes</h2>
       ${related.map((other) => link(headline(other.text), other.topic, () => update({ note: other.id })))}
       ${!related.length && html`<p class="dim">${none}</p>`}
+      <${Versions} note=${note.id} />
       ${writes.length > 0 && html`<h2>History</h2>`}
       ${writes.map((write) =>
         link(`${write.label}: ${write.title}`, moment(write.when), () =>

@@ -49,6 +49,9 @@ export const readRelated = oncePerEdition(async () => {
   return new Map(notes.map((note) => [note.id, note.related]));
 });
 
+/** Latest first. Reading them brings the history up to date. */
+export const readDeleted = oncePerEdition(() => ask({ call: "deleted" }));
+
 export const readPositions = oncePerEdition(async () => {
   const notes = await ask({ call: "positions" });
   return new Map(notes.map((note) => [note.id, note.position]));

@@ -9,7 +9,7 @@ import { Row, rowsFor, save, withItem } from "./rows.js";
 
 /** @import { Kind } from "../types.js" */
 
-/** @type {Record<Kind, string>} */
+/** @type {Partial<Record<Kind, string>>} */
 const MEANINGS = {
   decay: "Notes cite code that has since changed.",
   contradiction: "A newer note overrules an older one.",

@@ -50,6 +50,12 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::Related => json(shell.readers.related(dirs)?),
         Request::Positions => json(shell.readers.positions(dirs)?),
         Request::Search { query } => json(shell.readers.search(dirs, &query)?),
+        Request::About { name, limit } => json(shell.readers.about(dirs, &name, limit)?),
+        Request::Names { text } => json(api()?.names_in(&text)),
+        Request::Deleted => json(shell.readers.deleted(dirs)?),
+        Request::Versions { note } => json(api()?.stored_versions(&note)?),
+        Request::Restore { wanted, write: false } => json(shell.readers.restore(dirs, &wanted, false)?),
+        Request::Restore { wanted, .. } => changed(shell, shell.readers.restore(dirs, &wanted, true)?),
         Request::Config => json(api()?.config()?),
         Request::SaveConfig { config } => changed(shell, api()?.save_config(&config)?),
         Request::ChangeSource { path, change } => {

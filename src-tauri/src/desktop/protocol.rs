@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use helix_bg_engine::api::{Choice, Finding, Overview, Write};
+use helix_bg_engine::api::{Choice, Finding, Overview, Restore, Write};
 use helix_bg_engine::config::{Config, JudgeSettings};
 use helix_bg_engine::finding::Kind;
 use helix_bg_engine::note::NoteId;
@@ -33,6 +33,11 @@ pub enum Request {
     Related,
     Positions,
     Search { query: String },
+    About { name: String, limit: usize },
+    Names { text: String },
+    Deleted,
+    Versions { note: NoteId },
+    Restore { wanted: Restore, write: bool },
     Config,
     SaveConfig { config: Box<Config> },
     ChangeSource { path: PathBuf, change: SourceChange },
@@ -166,6 +171,11 @@ mod tests {
         related: Vec<Surroundings>,
         positions: Vec<Surroundings>,
         search: Vec<NoteId>,
+        about: helix_bg_engine::api::About,
+        names: Vec<String>,
+        deleted: Vec<helix_bg_engine::api::DeletedNote>,
+        versions: helix_bg_engine::api::Versions,
+        restore: helix_bg_engine::api::Restored,
         config: Config,
         survey: super::super::settings::Survey,
         pick: Option<PathBuf>,

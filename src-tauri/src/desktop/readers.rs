@@ -6,6 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
+use helix_bg_engine::api::{About, DeletedNote, Restore, Restored};
 use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::note::NoteId;
 use serde::Deserialize;
@@ -29,6 +30,11 @@ struct Ranked {
     ids: Vec<NoteId>,
 }
 
+#[derive(Deserialize)]
+struct Deleted {
+    notes: Vec<DeletedNote>,
+}
+
 impl Readers {
     /// The JSON of `helix-bg notes`, unparsed.
     pub fn notes(&self, dirs: &Dirs) -> Result<Vec<u8>> {
@@ -50,6 +56,27 @@ impl Readers {
 
     pub fn search(&self, dirs: &Dirs, query: &str) -> Result<Vec<NoteId>> {
         Ok(self.run(dirs, "search", &["recall", "--json", "--ids", "--", query], parse::<Ranked>)?.ids)
+    }
+
+    pub fn about(&self, dirs: &Dirs, name: &str, limit: usize) -> Result<About> {
+        let args = ["about", "--json", "--private", "--limit", &limit.to_string(), "--", name];
+        self.run(dirs, "about", &args, parse)
+    }
+
+    pub fn deleted(&self, dirs: &Dirs) -> Result<Vec<DeletedNote>> {
+        Ok(self.run(dirs, "deleted", &["versions", "--json", "--deleted"], parse::<Deleted>)?.notes)
+    }
+
+    /// No preview takes the place of a write.
+    pub fn restore(&self, dirs: &Dirs, wanted: &Restore, write: bool) -> Result<Restored> {
+        let numbers = [("version", wanted.version), ("latest", wanted.latest)];
+        let numbers = numbers.map(|(flag, number)| number.map(|number| format!("--{flag}={number}")));
+        let mut args = vec!["restore", "--json"];
+        args.extend(numbers.iter().flatten().map(String::as_str));
+        args.extend(wanted.allow_masks.then_some("--allow-masks"));
+        args.extend((!write).then_some("--dry-run"));
+        args.extend(["--", &wanted.note]);
+        self.run(dirs, if write { "restore" } else { "preview" }, &args, parse)
     }
 
     pub fn stop(&self) {
