@@ -85,6 +85,32 @@ def test_it_names_what_it_reads_and_skips_and_finds_a_fault_while_the_download_s
     assert len(hub.asked) == 1
 
 
+def test_the_first_finding_does_not_wait_for_the_last_repository(bg, app, hub):
+    for name in ("ferry", "tern"):
+        commit(bg.home / "code" / name, "2026-01-01T10:00", {"cfg.py": "def load_cfg():\n    pass\n"}, name)
+        commit(bg.home / "code" / name, "2026-03-01T10:00", {"cfg.py": "def read_settings():\n    pass\n"})
+    bg.kb(Note("ferry/config", "Call `load_cfg()` first."), Note("tern/start", "It needs `load_cfg()`."))
+    app.configure("".join(f'[projects.{name}]\nrepository = "~/code/{name}"\n' for name in ("ferry", "tern")))
+    # A git that is slow in the first repository, and in the second waits to be let through.
+    (git := bg.home / "bin/git").parent.mkdir()
+    git.write_text(f"""#!/bin/sh
+        case "$*" in
+        *code/ferry*) [ -e ~/slept ] || {{ touch ~/slept; sleep 3; }};;
+        *code/tern*) while [ ! -e ~/go ] && kill -0 $PPID; do sleep 0.1; done;;
+        esac
+        exec {shutil.which("git")} "$@"
+    """)
+    git.chmod(0o700)
+    bg.env["PATH"] = f"{git.parent}:{bg.env['PATH']}"
+    app.start()
+    page = Page(app.session)
+    page.click("Check without downloading")
+    page.wait_for_text("read_settings", ".claim")
+    assert "ferry" in page.text(".claim") and page.text("#tab-inbox .count") == "1"
+    (bg.home / "go").touch()
+    page.wait_for_text("2", "#tab-inbox .count")
+
+
 def test_a_download_that_fails_behind_the_findings_is_said_in_the_inbox(bg, app, hub):
     bg.kb(*twins(1))
     app.start()

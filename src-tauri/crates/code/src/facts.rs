@@ -51,6 +51,19 @@ pub fn look_up(
     cache: &Cache,
     report: Report,
 ) -> CodeFacts {
+    look_up_in_steps(notes, chosen, respelled, user_home, cache, report, &mut |_| {})
+}
+
+/// Like [`look_up`], and gives `so_far` what is known before it turns to each repository.
+pub fn look_up_in_steps(
+    notes: &[Note],
+    chosen: &Chosen,
+    respelled: &Respelled,
+    user_home: &Path,
+    cache: &Cache,
+    report: Report,
+    so_far: &mut dyn FnMut(&CodeFacts),
+) -> CodeFacts {
     let mut projects: BTreeMap<Option<&String>, Vec<usize>> = BTreeMap::new();
     for (i, note) in notes.iter().enumerate().filter(|(_, note)| note.is_written()) {
         projects.entry(note.project.as_ref()).or_default().push(i);
@@ -96,6 +109,7 @@ pub fn look_up(
     }
 
     for (folder, mut positions) in served {
+        so_far(&facts);
         positions.sort_unstable();
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         report(Progress::Code { project: name.clone() });
@@ -105,8 +119,8 @@ pub fn look_up(
                 .unchecked
                 .extend(positions.iter().map(|&i| notes[i].project.clone()).collect::<BTreeSet<_>>());
         }
+        facts.stale.sort_by_key(|stale| stale.note);
     }
-    facts.stale.sort_by_key(|stale| stale.note);
     facts
 }
 

@@ -40,7 +40,7 @@ pub use helix_bg_core::finding::detail::ChangeKind;
 
 pub use self::activity::{Activity, Area, RECENT_DAYS};
 pub use self::change::Change;
-pub use self::facts::{Checked, CodeFacts, MANY_NOTES, look_up};
+pub use self::facts::{Checked, CodeFacts, MANY_NOTES, look_up, look_up_in_steps};
 pub use self::folders::{is_guarded, usual_repositories};
 pub use self::inspect::Written;
 pub use self::lineage::first_commits;

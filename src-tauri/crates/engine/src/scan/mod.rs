@@ -8,8 +8,9 @@ mod reconcile;
 mod record;
 mod round;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use helix_bg_code::{self as code, CodeFacts, Respelled};
@@ -41,6 +42,8 @@ use crate::{apply, conversations, history, inbox, names, projects, recall};
 
 /// With more new notes than this, embedding takes seconds, so what needs no model is shown first.
 const MANY_NEW_NOTES: usize = 150;
+/// A first pass that is still reading code by then shows what it has, and again whenever the time has doubled.
+const FIRST_FINDINGS_AFTER: Duration = Duration::from_secs(3);
 
 /// What every step of a pass is given.
 struct Scan<'a> {
@@ -111,9 +114,7 @@ impl Scan<'_> {
             round.run(&[Needs::Text, Needs::WordsOrVectors], by_words, &code, &no_models, false)?;
         }
         if round.wants(Needs::Code) {
-            let respelled = Respelled::by(&inbox::findings(store, config, Some(Status::Approved))?);
-            code =
-                code::look_up(&library.notes, &library.repositories, &respelled, &dirs.user, cache, report);
+            code = self.look_up_code(&library, (known == 0).then_some(&mut round))?;
         }
         if let Some(by_words) = by_words {
             round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
@@ -198,6 +199,24 @@ impl Scan<'_> {
             inputs.finish(store, cache, &pass)?;
         }
         Ok(pass)
+    }
+
+    /// A `first` round stores what it has found while this goes on, as a large repository takes seconds.
+    fn look_up_code(&self, library: &Library, mut first: Option<&mut Round>) -> Result<CodeFacts> {
+        let Self { dirs, store, config, cache, report, .. } = *self;
+        let Library { notes, repositories, .. } = library;
+        let respelled = Respelled::by(&inbox::findings(store, config, Some(Status::Approved))?);
+        let by_words = LazyCell::new(|| Similarity::build(notes, Vectors::default(), cache, report));
+        let no_models = CachedOracle::new(None, None, cache, report);
+        let (start, mut due, mut stored) = (Instant::now(), FIRST_FINDINGS_AFTER, Ok(()));
+        let so_far = &mut |code: &CodeFacts| {
+            if let Some(round) = first.as_mut().filter(|_| start.elapsed() >= due && stored.is_ok()) {
+                stored = round.run(&[Needs::Text, Needs::Code], &by_words, code, &no_models, false);
+                due = start.elapsed() * 2;
+            }
+        };
+        let code = code::look_up_in_steps(notes, repositories, &respelled, &dirs.user, cache, report, so_far);
+        stored.map(|()| code)
     }
 
     fn read(&self) -> Result<Library> {
