@@ -55,6 +55,8 @@ def measure(app: App) -> None:
     report(page, "Apply", "a", ".change[aria-busy=false]", ".claim h1", 8)
     report(page, "Open Notes", "Ctrl+2", "[aria-label=Notes] [role=option]", "main", 1)
     report(page, "Next note", "j", f"{SET} .note", ".note", 30)
+    report(page, "Open Projects", "Ctrl+4", ".project", "main", 1)
+    report(page, "Next project", "j", "#loaded", ".pane h1", 30)
 
 
 def main() -> None:
