@@ -36,7 +36,7 @@ export type Activity = { state: State,
  */
 text: string, progress: Progress | null, };
 
-export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, projects: ProjectsReport, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, about: About, names: Array<string>, deleted: Array<DeletedNote>, versions: Versions, restore: Restored, config: Config, survey: Survey, pick: string | null, judge: JudgeStatus, questions: Array<OpenQuestion>, "gguf-offers": GgufOffers, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
+export type Answers = { route: Route | null, snapshot: Snapshot, past: Past, projects: ProjectsReport, preview: Preview, approve: Preview, typeset: Array<Array<Prose>>, notes: Listing, related: Array<Surroundings>, positions: Array<Surroundings>, search: Array<string>, about: About, names: Array<string>, deleted: Array<DeletedNote>, versions: Versions, restore: Restored, config: Config, survey: Survey, pick: string | null, judge: JudgeStatus, questions: Array<OpenQuestion>, "gguf-offers": GgufOffers, "sync-status": SyncStatus, "has-passphrase": boolean, connections: Array<Connection>, "preview-connection": Array<SettingsChange>, };
 
 export type App = { start_at_login: boolean,
 /**
@@ -88,7 +88,7 @@ export type Cited = "note" | "finding" | "project";
 
 export type Client = "claude-code" | "claude-desktop" | "cursor" | "vscode" | "windsurf" | "zed" | "gemini-cli" | "codex";
 
-export type Config = { sources: Sources, projects: { [key in string]?: Project }, conversations: Conversations, findings: Findings, models: ModelSettings, judge: JudgeSettings, schedule: Schedule, notifications: Notifications, app: App, };
+export type Config = { sources: Sources, projects: { [key in string]?: Project }, conversations: Conversations, findings: Findings, models: ModelSettings, judge: JudgeSettings, sync: SyncSettings, schedule: Schedule, notifications: Notifications, app: App, };
 
 export type Connection = { client: Client, label: string,
 /**
@@ -278,7 +278,7 @@ trouble: string | null,
  */
 resumes: string | null, };
 
-export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule" | "restore";
+export type Kind = "decay" | "contradiction" | "drift" | "theme" | "cross-project" | "duplicate" | "overlap" | "link" | "gap" | "pattern" | "quality" | "digest" | "proposal" | "rule" | "incoming" | "restore";
 
 export type ListedNote = { links: Array<string>,
 /**
@@ -311,6 +311,24 @@ export type LoadedFile = { path: string, tokens: number,
  * The lines past the agent's limit, which it never sees.
  */
 lost_lines: number, limit: LoadLimit | null, };
+
+export type Machine = {
+/**
+ * A hash of its public key, for people to compare.
+ */
+id: string,
+/**
+ * What it calls itself, which proves nothing.
+ */
+name: string,
+/**
+ * It is this machine, or the user has said that it is theirs.
+ */
+known: boolean,
+/**
+ * When its latest bundle was made, by its own clock.
+ */
+made: string | null, };
 
 export type Mark = { note: string, text: string, };
 
@@ -528,7 +546,7 @@ chosen: boolean,
  */
 candidates: Array<string>, };
 
-export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "projects" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "about", name: string, limit: number, } | { "call": "names", text: string, } | { "call": "deleted" } | { "call": "versions", note: string, } | { "call": "restore", wanted: Restore, write: boolean, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "give-repository", source: string, repository: string | null, } | { "call": "survey" } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "questions" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
+export type Request = { "call": "route" } | { "call": "snapshot" } | { "call": "past" } | { "call": "projects" } | { "call": "preview", id: string, choice: Choice, } | { "call": "approve", id: string, choice: Choice, } | { "call": "dismiss", id: string, } | { "call": "snooze", id: string, } | { "call": "undo", id: string, } | { "call": "mute", kind: Kind, project: string | null, muted: boolean, } | { "call": "typeset", texts: Array<string>, } | { "call": "open-file", path: string, line: number, } | { "call": "notes" } | { "call": "related" } | { "call": "positions" } | { "call": "search", query: string, } | { "call": "about", name: string, limit: number, } | { "call": "names", text: string, } | { "call": "deleted" } | { "call": "versions", note: string, } | { "call": "restore", wanted: Restore, write: boolean, } | { "call": "config" } | { "call": "save-config", config: Config, } | { "call": "change-source", path: string, change: SourceChange, } | { "call": "give-repository", source: string, repository: string | null, } | { "call": "survey" } | { "call": "open-config" } | { "call": "pick", wanted: Wanted, } | { "call": "connections" } | { "call": "preview-connection", client: Client, remove: boolean, } | { "call": "connect", client: Client, remove: boolean, } | { "call": "download", generative: boolean, } | { "call": "stop-download" } | { "call": "judge" } | { "call": "questions" } | { "call": "gguf-offers" } | { "call": "choose-judge", settings: JudgeSettings, } | { "call": "agree-to-judge", recipient: string, } | { "call": "download-judge" } | { "call": "exam" } | { "call": "sync-status" } | { "call": "has-passphrase" } | { "call": "keep-passphrase", passphrase: string, } | { "call": "trust", id: string, known: boolean, } | { "call": "finish-first-run" } | { "call": "scan" } | { "call": "resume" } | { "call": "close" } | { "call": "quit" };
 
 export type Restore = { note: string,
 /**
@@ -657,6 +675,18 @@ export type Survey = {
  * The project of each folder in which an agent keeps its memory.
  */
 memories: { [key in string]?: string }, skipped: Array<SkippedFolders>, };
+
+export type SyncSettings = {
+/**
+ * A folder that the user's machines share. With none, nothing is synced unasked.
+ */
+folder: string | null,
+/**
+ * What the other machines call this one, instead of its host name.
+ */
+name: string | null, };
+
+export type SyncStatus = { machine: Machine, others: Array<Machine>, problems: Array<Problem>, };
 
 export type TaskScore = { task: string, result: ExamResult, asked: number, questions: number,
 /**

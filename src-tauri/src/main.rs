@@ -9,6 +9,7 @@ mod installed;
 mod judge;
 mod logs;
 mod output;
+mod passphrase;
 mod supervisor;
 mod worker;
 

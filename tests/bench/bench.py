@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import notes
+import sync
 import transcripts
 from measure import Cost, Result, Run
 from notes import Note
 
 HERE = Path(__file__).resolve().parent
 PEER_MODEL = HERE.parents[1] / "target/bench/peer-model"
-PARTS = ("peer", "repeat", "first-findings", "tenfold", "projects", "transcripts", "about")
+PARTS = ("peer", "repeat", "first-findings", "tenfold", "projects", "transcripts", "about", "sync")
 
 # MiniLM's multiply-adds: on bytes for each token, and on floats for each pair of tokens in a passage.
 PER_TOKEN = 6 * (4 * 384 * 384 + 2 * 384 * 1536)
@@ -76,6 +77,8 @@ def main() -> None:
             conversations(Product(Path(scratch, "talk"), []))
         if "about" in args.only:
             about(Path(scratch, "about"), list(first(10_000)))
+        if "sync" in args.only:
+            syncing(Path(scratch, "sync"), list(first(10_000)))
         if "peer" in args.only:
             beside_peer(Product(Path(scratch, "peer"), first(args.size)), base)
 
@@ -244,6 +247,13 @@ def conversations(product: Product, total_bytes: int = 2 * 10**9) -> None:
     verdict(turns == prompts, f"it found {turns:,} of {prompts:,} prompts")
     verdict(first.cost.cpu <= 60, f"in {first.cost.cpu:.1f} CPU seconds (at most 60)")
     verdict(first.cost.megabytes <= 300, f"and {first.cost.megabytes:.0f} MB (at most 300)")
+
+
+def syncing(scratch: Path, sample: list[Note]) -> None:
+    say(f"\nSyncing {len(sample):,} notes, half of them files.")
+    idle, written = sync.measure(scratch, sample, show_cost)
+    verdict(idle.cpu < 1, f"with nothing new it costs {idle.cpu:.2f} CPU seconds (under 1)")
+    verdict(not written, f"and rewrites {len(written)} files (none)")
 
 
 def beside_peer(product: Product, base: Scan) -> None:

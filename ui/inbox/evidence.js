@@ -45,7 +45,7 @@ export function Evidence({ finding, preview, ticks }) {
       ${fate && html`<b class="fate" data-fate=${fate}>${fate}</b>`}
       ${caption && html`<b>${caption}</b>`}
     `;
-    return html`<${Quote} key=${note.id} note=${note} among=${notes} ...${marks.get(note.id)} room=${room} lead=${lead} skipped=${skipped} />`;
+    return html`<${Quote} key=${note.id} note=${note} among=${notes} ...${marks.get(note.id)} room=${room} lead=${lead} skipped=${skipped} isIncoming=${finding.kind === "incoming"} />`;
   };
   /**
    * @param {NoteView[]} listed
@@ -124,7 +124,8 @@ export function Evidence({ finding, preview, ticks }) {
  * @param {NoteView} note
  * @param {Preview} [preview]
  */
-function fateOf({ evidence }, { id }, { retired = [], mended = [] } = { changes: [], warnings: [] }) {
+function fateOf({ kind, evidence }, { id }, { retired = [], mended = [] } = { changes: [], warnings: [] }) {
+  if (kind === "incoming") return "";
   if (retired.length) return retired.includes(id) ? "Goes" : "Stays";
   if (evidence.view === "pair" && mended.length) return mended.includes(id) ? "Changes" : "Stays";
   return "";

@@ -131,7 +131,7 @@ export function Review({ finding }) {
           ${
             preview.value &&
             html`
-              <h2 class="clip">Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}</h2>
+              <h2 class="clip">${changes ? `Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}` : "Will change nothing here"}</h2>
               ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
               <${Changes} key=${index} preview=${preview.value} cited=${finding.notes} />
             `

@@ -68,9 +68,9 @@ function nameAmong(path, among) {
 
 /**
  * @param {{ note: NoteView, among: NoteView[], spans: Span[], passages: string[],
- *   room: { rows: number, columns: number }, lead?: Children, remark?: string, skipped?: boolean }} props
+ *   room: { rows: number, columns: number }, lead?: Children, remark?: string, skipped?: boolean, isIncoming?: boolean }} props
  */
-export function Quote({ note, among, spans, passages, room, lead, remark, skipped }) {
+export function Quote({ note, among, spans, passages, room, lead, remark, skipped, isIncoming }) {
   const [whole, setWhole] = useState(false);
   const parts = excerpt(note.text, spans, room);
   const isRow = room.rows === 1 && !whole;
@@ -80,11 +80,11 @@ export function Quote({ note, among, spans, passages, room, lead, remark, skippe
     <div class="quote ${skipped ? "skipped" : ""} ${isRow ? "row" : ""} ${whole ? "whole" : ""}">
       <div class="meta">
         ${lead}
-        <button type="button" class="link" title=${placeOf(note)} onClick=${() => update({ view: "notes", note: note.id })}>
+        <button type="button" class="link" disabled=${isIncoming} title=${placeOf(note)} onClick=${() => update({ view: "notes", note: note.id })}>
           <span class="clip">${"path" in note ? nameAmong(note.path, among) : note.topic}</span>${"path" in note && `:${lineOf(note, spans)}`}
         </button>
-        ${!isRow && html`<span class="when">${day(note.created)}</span>`}
-        <${OpenFile} note=${note} spans=${spans} />
+        ${!isRow && (note.created || !isIncoming) && html`<span class="when">${day(note.created)}</span>`}
+        ${!isIncoming && html`<${OpenFile} note=${note} spans=${spans} />`}
         ${(parts || room.rows === 1) && html`<${Unfold} label=${toggle} open=${whole} onClick=${() => setWhole(!whole)} />`}
       </div>
       <${Prose} text=${note.text} spans=${spans} parts=${whole ? undefined : parts} />

@@ -25,6 +25,7 @@ const MEANINGS = {
   digest: "What one working session learned.",
   proposal: "Your agent proposes a note.",
   rule: "You keep telling the agent something that no note says.",
+  incoming: "What your other machines have changed, through bundles or sync.",
 };
 
 export function Findings() {

@@ -11,6 +11,7 @@ import { Judge } from "./judge.js";
 import { Models } from "./models.js";
 import { Projects } from "./projects.js";
 import { Sources } from "./sources.js";
+import { Sync } from "./sync.js";
 
 const SECTIONS = [
   { id: "sources", name: "Sources", Section: Sources },
@@ -18,6 +19,7 @@ const SECTIONS = [
   { id: "findings", name: "Findings", Section: Findings },
   { id: "models", name: "Models", Section: Models },
   { id: "judge", name: "Judge", Section: Judge },
+  { id: "sync", name: "Sync", Section: Sync },
   { id: "schedule", name: "Schedule", Section: Schedule },
   { id: "notifications", name: "Notifications", Section: Notifications },
   { id: "agents", name: "Agents", Section: Agents },

@@ -3,6 +3,7 @@
 mod about;
 mod app;
 mod briefing;
+mod carry;
 mod check;
 mod connect;
 mod conversations;
@@ -107,6 +108,10 @@ enum Command {
     Check(check::Args),
     /// Write the notes as an Obsidian vault
     Export(export::Args),
+    /// Carry memory to another machine in one signed, encrypted file
+    Bundle(carry::BundleArgs),
+    /// Leave this machine's bundle in a shared folder, and import the others'
+    Sync(carry::SyncArgs),
     /// Serve MCP on standard input and output
     Mcp(mcp::Args),
     /// Add helix-bg to an agent's settings, or take it out
@@ -176,6 +181,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Repair(args) => repair::run(args, context),
         Command::Check(args) => check::run(args, context),
         Command::Export(args) => export::run(args, context),
+        Command::Bundle(args) => carry::bundle(args, context),
+        Command::Sync(args) => carry::sync(args, context),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Connect(args) => connect::run(args, context),
         Command::Worker => worker::serve(&context.dirs).map(|()| ExitCode::SUCCESS),

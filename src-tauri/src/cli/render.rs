@@ -33,11 +33,13 @@ pub fn finding(finding: &Finding, dirs: &Dirs) -> String {
         format!("{} · {}{project}{}\n{}", finding.id, finding.kind.label(), status(finding), finding.title);
     let mut blocks = vec![heading, finding.summary.clone(), finding.reopened.clone().unwrap_or_default()];
     blocks.extend(evidence(&finding.evidence));
-    for note in finding.notes.iter().take(NOTES_SHOWN) {
+    for (i, note) in finding.notes.iter().take(NOTES_SHOWN).enumerate() {
+        let side = finding.detail.get("sides").and_then(|sides| sides[i].as_str());
         let marks: Vec<&str> =
             finding.marks.iter().filter(|m| m.note == note.id).map(|m| m.text.as_str()).collect();
         blocks.push(format!(
-            "{}\n{}",
+            "{}{}\n{}",
+            side.map(|side| format!("{side}: ")).unwrap_or_default(),
             note_heading(note, dirs),
             indent(&excerpt(&note.text, &marks), "  │ ")
         ));

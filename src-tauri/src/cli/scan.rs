@@ -32,7 +32,7 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     if !context.json && scope.sources.is_empty() && api.last_pass()?.is_none() {
         doctor::introduction(&api)?.iter().for_each(output::message);
     }
-    pass(Job { scope, generative: !args.no_llm, background: false }, context)
+    pass(Job { scope, generative: !args.no_llm, ..Job::default() }, context)
 }
 
 pub fn pass(job: Job, context: &Context) -> Result<ExitCode> {

@@ -13,8 +13,8 @@ use super::protocol::{Past, Request, Route, Snapshot, Work};
 use super::relay::News;
 use super::{Shell, downloads, editor, locked, settings, window};
 use crate::agent::connect;
-use crate::judge;
 use crate::supervisor::Supervisor;
+use crate::{judge, passphrase};
 
 /// Set in the state once the first-run page has been answered.
 const WELCOMED: &str = "welcomed";
@@ -79,6 +79,10 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::ChooseJudge { settings } => changed(shell, judge::choose(&api()?, *settings)?),
         Request::AgreeToJudge { recipient } => changed(shell, judge::agree(&api()?, &recipient)?),
         Request::Exam => changed(shell, sit_exam(shell, &api()?)?),
+        Request::SyncStatus => json(api()?.sync_status()?),
+        Request::HasPassphrase => json(passphrase::stored().is_ok()),
+        Request::KeepPassphrase { passphrase } => json(passphrase::keep(&passphrase)?),
+        Request::Trust { id, known } => changed(shell, api()?.trust(&id, known).map(drop)?),
         Request::FinishFirstRun => json(api()?.set_memo(WELCOMED, &true)?),
         Request::Scan => json(shell.supervise(Supervisor::scan_now)),
         Request::Resume => json(shell.supervise(Supervisor::resume)),

@@ -81,8 +81,10 @@ impl Routine {
         let _prompt = super::pacing::stay_prompt();
         self.watch.begin_pass(&self.api);
         let (forced, pause) = (std::mem::take(&mut self.scan_ordered), self.pause);
-        let (dirs, job) =
-            (self.api.dirs.clone(), Job { generative: true, background: !forced, ..Job::default() });
+        let (dirs, job) = (
+            self.api.dirs.clone(),
+            Job { generative: true, background: !forced, sync: true, ..Job::default() },
+        );
         let (process, latest) = (Cell::new(None), RefCell::new(Progress::Reading));
         let running =
             worker::run(&dirs, job, |id| process.set(Some(id)), |progress| *latest.borrow_mut() = progress);

@@ -103,7 +103,8 @@ impl Watch {
     }
 
     pub fn has_sources(&self) -> bool {
-        !self.sources.is_empty()
+        // A new machine gets its first notes from the others.
+        !self.sources.is_empty() || self.config.sync.folder.is_some()
     }
 
     /// The end of a working session is a change too: its digest is then due. So is the end of a judge's rest.
@@ -181,6 +182,7 @@ impl Watch {
             ("session".to_owned(), file_stamp(&dirs.session_end_mark())),
             ("version".to_owned(), env!("CARGO_PKG_VERSION").to_owned()),
         ]);
+        stamps.extend(api.sync_stamp(&self.config).map(|stamp| ("sync".to_owned(), stamp)));
         self.next_stamping = effort.rested();
         std::mem::replace(&mut self.current, stamps) != self.current
     }

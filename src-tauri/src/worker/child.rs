@@ -12,7 +12,7 @@ use jiff::Timestamp;
 
 use super::guarded::{guard, guard_judge};
 use super::{Message, Order};
-use crate::judge;
+use crate::{judge, passphrase};
 
 /// Someone is waiting for a foreground pass, but their other work still comes first.
 const FOREGROUND_NICENESS: i32 = 10;
@@ -38,6 +38,11 @@ pub fn serve(dirs: &Dirs) -> Result<()> {
 
 fn pass(dirs: &Dirs, Order { job, skip }: Order) -> Result<()> {
     let api = Api::open(dirs)?;
+    if let Some(folder) = api.config()?.sync.folder.filter(|_| job.sync) {
+        // The cause of a failure is kept with the state, and shown among the problems of the pass.
+        let synced = api.sync(&dirs.expand(&folder), &|_| passphrase::stored());
+        tracing::info!("a sync ended: {:?}", synced.ok().map(|it| (it.sent, it.read)));
+    }
     let mut settings = api.config()?.models;
     settings.generative &= job.generative;
     let stored = |pass: &Pass| send(&Message::Stored(pass.clone()));

@@ -23,6 +23,8 @@ pub struct Job {
     pub generative: bool,
     /// Nobody is waiting for it, so it gets only the time that nothing else wants.
     pub background: bool,
+    /// It begins with a sync, if the user has chosen a folder.
+    pub sync: bool,
 }
 
 #[derive(Serialize, Deserialize)]

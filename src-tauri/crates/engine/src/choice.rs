@@ -45,7 +45,7 @@ fn leave_out(draft: &Draft, action: &mut Action, skip: &[NoteId]) -> Result<()> 
     );
     let members = members(draft, action);
     let (all, kept) = (members.len(), members.iter().filter(|id| !skip.contains(id)).count());
-    action.edits.retain(|edit| edit.target().is_none_or(|target| !skip.contains(&target.note)));
+    action.edits.retain(|edit| edit.note().is_none_or(|note| !skip.contains(note)));
     for edit in &mut action.edits {
         if let Edit::Add { entry } = edit {
             entry.links.retain(|target| !skip.contains(&target.note));
@@ -120,8 +120,7 @@ pub fn reword(draft: &mut Draft, text: &str) -> Result<()> {
 fn members(draft: &Draft, action: &Action) -> Vec<NoteId> {
     // Without the edit to a successor, what it inherits from the retired notes would be lost.
     let mut seen: HashSet<NoteId> = successors(action).cloned().collect();
-    let mut members: Vec<NoteId> =
-        action.edits.iter().filter_map(Edit::target).map(|t| t.note.clone()).collect();
+    let mut members: Vec<NoteId> = action.edits.iter().filter_map(Edit::note).cloned().collect();
     // With two linked notes, the entry is about exactly that pair.
     let fewest = if members.is_empty() { 3 } else { 2 };
     if let (true, Some(Edit::Add { entry })) = (members.is_empty(), action.edits.first()) {
@@ -145,9 +144,9 @@ pub fn mended(action: &Action) -> Vec<NoteId> {
     let rewords = |revision: &Revision| !matches!(revision, Revision::Tag { .. } | Revision::Link { .. });
     let mends = |edit: &&Edit| match edit {
         Edit::Revise { revisions, .. } => revisions.iter().any(rewords),
-        other => matches!(other, Edit::Retire { .. }),
+        other => matches!(other, Edit::Retire { .. } | Edit::Put(_)),
     };
-    action.edits.iter().filter(mends).filter_map(|edit| Some(edit.target()?.note.clone())).collect()
+    action.edits.iter().filter(mends).filter_map(Edit::note).cloned().collect()
 }
 
 fn set_field(action: &mut Action, value: &str) -> Result<()> {
@@ -165,6 +164,7 @@ fn set_field(action: &mut Action, value: &str) -> Result<()> {
     for edit in &mut action.edits {
         match (field.kind, edit) {
             (FieldKind::Text, Edit::Add { entry }) => entry.text.clone_from(&value),
+            (FieldKind::Text, Edit::Put(put)) => put.reword(&value),
             (FieldKind::Topic, Edit::Move { topic, .. }) => topic.clone_from(&value),
             (kind, Edit::Revise { revisions, .. }) => {
                 for revision in revisions {

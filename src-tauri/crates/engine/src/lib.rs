@@ -11,6 +11,7 @@ pub mod recall;
 pub mod schedule;
 
 mod apply;
+mod carry;
 mod choice;
 mod conversations;
 mod diff;

@@ -41,6 +41,7 @@ fn written(edit: &mut Edit) -> Vec<&mut String> {
             let lists = [&mut note.headings, &mut note.tags, &mut note.cites].into_iter().flatten();
             [&mut note.topic, &mut note.text].into_iter().chain(lists).collect()
         }
+        Edit::Put(put) => put.whole.iter_mut().flat_map(|it| [&mut it.label, &mut it.text]).collect(),
         Edit::Retire { .. } | Edit::Carry { .. } => Vec::new(),
         Edit::Revise { revisions, .. } => (revisions.iter_mut())
             .flat_map(|revision| match revision {

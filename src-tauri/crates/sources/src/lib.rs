@@ -7,6 +7,7 @@ pub mod helix;
 pub mod markdown;
 pub mod part;
 mod reading;
+mod unmask;
 pub mod write;
 
 pub use reading::Reading;

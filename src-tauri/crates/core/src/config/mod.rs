@@ -24,6 +24,7 @@ pub struct Config {
     pub findings: Findings,
     pub models: ModelSettings,
     pub judge: JudgeSettings,
+    pub sync: SyncSettings,
     pub schedule: Schedule,
     pub notifications: Notifications,
     pub app: App,
@@ -82,6 +83,15 @@ pub struct ModelSettings {
     pub gguf: Option<PathBuf>,
     /// How long one pass may spend generating.
     pub generative_seconds: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct SyncSettings {
+    /// A folder that the user's machines share. With none, nothing is synced unasked.
+    pub folder: Option<PathBuf>,
+    /// What the other machines call this one, instead of its host name.
+    pub name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

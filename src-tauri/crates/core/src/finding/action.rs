@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::note::{Frame, Note, Target};
+use super::Put;
+use crate::note::{Frame, Note, NoteId, Target};
 use crate::source::Source;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +69,8 @@ pub enum Edit {
     Revive {
         note: Former,
     },
+    /// Makes a whole file, or a whole entry of a log, as another machine has it.
+    Put(Put),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,7 +170,7 @@ impl Edit {
     /// The note that it changes.
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Add { .. } | Self::Revive { .. } => None,
+            Self::Add { .. } | Self::Revive { .. } | Self::Put(_) => None,
             Self::Revise { target, .. }
             | Self::Move { target, .. }
             | Self::Retire { target, .. }
@@ -175,8 +178,14 @@ impl Edit {
         }
     }
 
+    /// The id under which the finding shows the note that it changes.
+    pub fn note(&self) -> Option<&NoteId> {
+        if let Self::Put(put) = self { Some(&put.note) } else { self.target().map(|target| &target.note) }
+    }
+
     pub fn source(&self) -> &Arc<Source> {
         match self {
+            Self::Put(put) => &put.source,
             Self::Add { entry } => &entry.source,
             Self::Revive { note } => &note.source,
             Self::Revise { target, .. }

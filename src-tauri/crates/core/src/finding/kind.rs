@@ -21,12 +21,14 @@ pub enum Kind {
     /// A note that the agent proposed. No detector raises it.
     Proposal,
     Rule,
+    /// A change from another machine. No detector raises it.
+    Incoming,
     /// A former version of a note that the user put back. It is only ever a record of that write.
     Restore,
 }
 
 /// Each kind with its name in JSON and flags, and its label in the window.
-const NAMES: [(Kind, &str, &str); 15] = [
+const NAMES: [(Kind, &str, &str); 16] = [
     (Kind::Decay, "decay", "Changed code"),
     (Kind::Contradiction, "contradiction", "Contradiction"),
     (Kind::Drift, "drift", "Terminology"),
@@ -41,6 +43,7 @@ const NAMES: [(Kind, &str, &str); 15] = [
     (Kind::Digest, "digest", "Digest"),
     (Kind::Proposal, "proposal", "From the agent"),
     (Kind::Rule, "rule", "Said again"),
+    (Kind::Incoming, "incoming", "From another machine"),
     (Kind::Restore, "restore", "Restored"),
 ];
 

@@ -1,5 +1,6 @@
 //! The one API that the window, the command line and MCP call.
 
+mod carry;
 mod conversations;
 mod decisions;
 mod discovery;
@@ -21,8 +22,10 @@ pub use helix_bg_sources::discovery::{Reason as SkipReason, Skipped};
 pub use helix_bg_sources::markdown::{Load, LoadLimit, LoadUnit, LoadedFile};
 pub use helix_bg_text::typeset;
 
+pub use self::carry::{Ask, Contents, Foreseen, SyncStatus};
 pub use self::conversations::Turns;
 pub use self::discovery::{git_problem, skipped};
+pub use crate::carry::{Arrived, Machine, Synced};
 pub use crate::conversations::stamp as conversations_stamp;
 pub use crate::history::{DeletedNote, NoteVersion, VersionChange, Versions, parse_moment};
 pub use crate::library::Library;
@@ -90,11 +93,16 @@ impl Api {
         report: Report,
         stored: &dyn Fn(&Pass),
     ) -> Result<Pass> {
-        scan::scan(&self.dirs, &self.store, scope, models, report, stored)
+        let stored = |pass: &Pass| {
+            self.follow_other_machines();
+            stored(pass);
+        };
+        scan::scan(&self.dirs, &self.store, scope, models, report, &stored)
     }
 
     pub fn last_pass(&self) -> Result<Option<Pass>> {
-        scan::last_pass(&self.store)
+        let (pass, of_sync) = (scan::last_pass(&self.store)?, self.sync_problems()?);
+        Ok(pass.map(|pass| Pass { problems: [pass.problems, of_sync].concat(), ..pass }))
     }
 
     pub fn overview(&self) -> Result<Overview> {

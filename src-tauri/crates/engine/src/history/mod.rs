@@ -135,7 +135,7 @@ fn covered(store: &Store, library: &Library, scope: &Scope) -> Result<Vec<(Strin
     Ok(sources)
 }
 
-fn secrets_in<'a>(notes: impl Iterator<Item = &'a Note>) -> BTreeSet<&'a str> {
+pub fn secrets_in<'a>(notes: impl Iterator<Item = &'a Note>) -> BTreeSet<&'a str> {
     let texts = notes.flat_map(|note| [&note.text].into_iter().chain(&note.cites));
     texts.flat_map(|text| secrets::find(text).into_iter().map(|secret| &text[secret.range])).collect()
 }

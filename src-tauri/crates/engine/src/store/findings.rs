@@ -141,15 +141,18 @@ impl Store {
 
     /// Reads, changes and saves one finding with no other writer in between. A decision joins the history.
     pub fn update_finding(&self, id: &str, change: impl FnOnce(&mut Stored) -> Result<()>) -> Result<()> {
-        self.transaction(|| {
-            let mut finding = self.finding(id)?;
-            let before = (finding.status, finding.snoozed_until);
-            change(&mut finding)?;
-            if before != (finding.status, finding.snoozed_until) {
-                self.append_decision(&finding)?;
-            }
-            self.save_finding(&finding)
-        })
+        self.transaction(|| self.change_finding(id, change))
+    }
+
+    /// As [`Self::update_finding`], within the caller's transaction.
+    pub fn change_finding(&self, id: &str, change: impl FnOnce(&mut Stored) -> Result<()>) -> Result<()> {
+        let mut finding = self.finding(id)?;
+        let before = (finding.status, finding.snoozed_until);
+        change(&mut finding)?;
+        if before != (finding.status, finding.snoozed_until) {
+            self.append_decision(&finding)?;
+        }
+        self.save_finding(&finding)
     }
 
     /// The number of the latest decision, or 0.

@@ -1,5 +1,6 @@
 //! The state: note ids and versions, findings, decisions and the journal of writes, in SQLite.
 
+mod carried;
 mod conversations;
 mod findings;
 mod journal;
@@ -20,6 +21,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use carried::Rows;
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};
 pub use projects::{Event, TrendPoint};

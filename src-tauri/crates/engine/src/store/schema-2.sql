@@ -88,3 +88,12 @@ CREATE TABLE trend (
     faults INTEGER NOT NULL,
     PRIMARY KEY (project, time)
 ) WITHOUT ROWID;
+
+-- What bundles and sync keep between runs, in the lists that `carry/state.rs` names.
+CREATE TABLE carried (
+    list TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL, -- JSON, masked
+    PRIMARY KEY (list, scope, name)
+);

@@ -1,6 +1,7 @@
 //! Finds the notes of every agent and project, unasked. It opens no note and runs no git command.
 
 mod agents;
+pub mod carried;
 mod projects;
 pub(crate) mod records;
 pub(crate) mod slug;

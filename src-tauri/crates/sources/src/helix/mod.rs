@@ -11,6 +11,7 @@ mod read;
 mod repair;
 mod rewrite;
 mod salvage;
+pub mod whole;
 mod writer;
 
 use std::path::{Path, PathBuf};

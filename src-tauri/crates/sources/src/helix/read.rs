@@ -106,7 +106,7 @@ fn damage_warning(offset: usize, hidden: usize) -> String {
     )
 }
 
-fn map(path: &Path) -> Result<Mmap> {
+pub(super) fn map(path: &Path) -> Result<Mmap> {
     ensure!(path.metadata().context("cannot open the log")?.is_file(), "this is not a regular file");
     let file = File::open(path).context("cannot open the log")?;
     // SAFETY: helix only appends to the log or replaces it by rename, and neither changes mapped bytes. If

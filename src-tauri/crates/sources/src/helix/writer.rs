@@ -14,7 +14,7 @@ use super::file::{self, LogFile};
 use super::log::{Entry, LONGEST_TOPIC, Log, Record};
 use super::plan::{Anchor, Identity, Landed, Plan, Step};
 use super::rewrite::{Link, Rewrite, Slot};
-use super::{minute_of, read};
+use super::{minute_of, read, whole};
 use crate::write::{self, Changed, Raced, Request};
 
 pub struct Writer {
@@ -83,6 +83,7 @@ impl write::Writer for Writer {
                 }
                 Edit::Revive { note } => drop(rewrite.add(former_record(note)?)),
                 Edit::Carry { .. } => anyhow::bail!("only a memory folder can be moved as a whole"),
+                Edit::Put(put) => whole::put(put, &mut rewrite)?.ok_or_else(|| self.changed())?,
                 Edit::Move { target, topic } => {
                     let slot = slot_of(target)?;
                     rewrite
@@ -199,7 +200,7 @@ fn former_record(note: &finding::Former) -> Result<Record> {
     Ok(Record { minute: note.created.map_or(0, minute_of), topic: checked_topic(&note.topic)?, body })
 }
 
-fn checked_topic(topic: &str) -> Result<Vec<u8>> {
+pub(super) fn checked_topic(topic: &str) -> Result<Vec<u8>> {
     ensure!(
         topic.len() <= LONGEST_TOPIC,
         "a topic of {} bytes is over helix's limit of {LONGEST_TOPIC}",

@@ -25,6 +25,7 @@ mod stranded;
 mod structure;
 #[cfg(test)]
 mod tests;
+pub mod whole;
 mod writer;
 
 pub use loading::{Load, LoadLimit, LoadUnit, LoadedFile, loads};

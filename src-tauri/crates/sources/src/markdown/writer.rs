@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::encoding;
 use helix_bg_core::finding::{Edit, Mark};
-use helix_bg_core::source::{Source, files};
+use helix_bg_core::source::{Source, SourceKind, files};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
@@ -16,7 +16,7 @@ use super::home::Homes;
 use super::patch::Patch;
 use super::revised::{self, Revised};
 use super::shelf::{Outcome, Shelf};
-use super::{broken, commit, edit};
+use super::{broken, commit, edit, whole};
 use crate::write::{self, Change, Request};
 
 pub struct Writer {
@@ -35,6 +35,9 @@ pub struct Plan {
     pub(super) warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) revised: Vec<Revised>,
+    /// It puts whole files into a folder that may hold much besides notes, and so is not read for links.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_whole: bool,
 }
 
 impl Writer {
@@ -45,6 +48,11 @@ impl Writer {
     /// Plans on notes that `earlier` writes have changed since they were read. `marks` are the words that the
     /// request rests on.
     pub(crate) fn plan_after(&self, request: &Request, earlier: &[&Plan], marks: &[Mark]) -> Result<Plan> {
+        if let Some(plan) = whole::plan(&self.source, &request.edits)? {
+            let deletes = plan.files.iter().any(|patch| patch.after.is_none());
+            let may_break_links = deletes && self.source.kind == SourceKind::ClaudeMemory;
+            return if may_break_links { self.reviewed(plan, self.shelf()?) } else { Ok(plan) };
+        }
         let shelf = if self.is_begun_by(request) {
             Shelf::empty(Homes::new(&self.source, &self.dirs).top)
         } else {
@@ -57,7 +65,7 @@ impl Writer {
 
     /// Plans an undo that leaves the `later` writes, which still stand, as undoable as they are.
     pub(crate) fn plan_undo_under(&self, done: &Plan, later: &[&Plan]) -> Result<Plan> {
-        let shelf = self.shelf()?;
+        let shelf = (!done.is_whole).then(|| self.shelf()).transpose()?;
         let mut plan = Plan { folders: done.folders.clone(), ..Plan::default() };
         for patch in done.files.iter().rev() {
             let mut states = later.iter().flat_map(|plan| &plan.files).filter_map(|it| it.before.as_ref());
@@ -69,7 +77,7 @@ impl Writer {
                 undo => undo?,
             });
         }
-        self.reviewed(plan, shelf)
+        if let Some(shelf) = shelf { self.reviewed(plan, shelf) } else { Ok(plan) }
     }
 
     fn shelf(&self) -> Result<Shelf> {

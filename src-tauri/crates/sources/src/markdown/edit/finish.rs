@@ -84,7 +84,7 @@ impl Desk<'_> {
         };
         let folders = above.into_iter().rev().filter(may_go).map(Path::to_owned).collect();
         self.warnings.dedup();
-        Ok(Plan { files: patches, folders, warnings: self.warnings, revised: Vec::new() })
+        Ok(Plan { files: patches, folders, warnings: self.warnings, ..Plan::default() })
     }
 
     /// A new file takes the line ends of the source's first.
@@ -149,7 +149,7 @@ fn extended(path: &Path, mut bytes: Vec<u8>, encoding: Encoding, addition: &Addi
 }
 
 /// New index lines follow the last one, unless the agent stops reading before that.
-fn listing(document: &Document, lines: &str) -> Splice {
+pub fn listing(document: &Document, lines: &str) -> Splice {
     let text = &document.text;
     let at = |offset: usize, apart: bool, after: &str| {
         Splice::new(offset..offset, format!("{}{lines}{after}", gap(&text[..offset], apart)))
@@ -170,7 +170,7 @@ fn listing(document: &Document, lines: &str) -> Splice {
     first.unwrap_or_else(|| at(title.map_or(document.front.end, |(line, _)| line.end), true, "\n"))
 }
 
-fn length_warning(path: &Path, before: &str, after: &str) -> Option<String> {
+pub fn length_warning(path: &Path, before: &str, after: &str) -> Option<String> {
     let lost = index::lost_lines(after);
     (lost > index::lost_lines(before)).then(|| {
         format!(

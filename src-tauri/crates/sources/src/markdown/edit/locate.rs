@@ -53,7 +53,7 @@ pub fn all(source: &Source, shelf: &Shelf, request: &Request, since: &Since) -> 
                 Revision::Link { to, .. } => Some(to),
                 _ => None,
             })),
-            Edit::Move { .. } | Edit::Carry { .. } | Edit::Revive { .. } => {}
+            Edit::Move { .. } | Edit::Carry { .. } | Edit::Revive { .. } | Edit::Put(_) => {}
         }
     }
     required.retain(|target| *target.source == *source);

@@ -20,6 +20,7 @@ use helix_bg_core::finding::Edit;
 use helix_bg_core::source::Source;
 
 use self::arrival::Arrival;
+pub(super) use self::finish::{length_warning, listing};
 pub use self::locate::Since;
 use self::locate::{Found, Located};
 use super::document::{Grain, Piece};
@@ -55,6 +56,7 @@ pub fn plan(source: &Source, shelf: &Shelf, request: &Request, since: &Since) ->
             Edit::Revise { target, revisions } => desk.revise(located.of(target)?, revisions)?,
             Edit::Revive { note } => desk.revive(note)?,
             Edit::Carry { .. } => anyhow::bail!("a memory folder is moved on its own"),
+            Edit::Put(_) => anyhow::bail!("whole files are written on their own"),
             Edit::Move { target, topic } => desk.relocate(located.of(target)?, topic)?,
             Edit::Retire { target, successor } => {
                 desk.retire(located.of(target)?, successor.as_ref().and_then(|it| located.of(it).ok()));

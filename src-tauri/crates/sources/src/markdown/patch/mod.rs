@@ -283,7 +283,7 @@ fn without_key_lines(neighbours: &str) -> String {
 }
 
 /// The stretches in which two lists differ, in the one and in the other.
-fn differences<T: Eq + Ord + Hash>(
+pub(super) fn differences<T: Eq + Ord + Hash>(
     algorithm: Algorithm,
     old: &[T],
     new: &[T],
