@@ -178,6 +178,16 @@ def test_the_rules_of_a_deleted_instruction_file_can_be_found_and_restored(bg, r
     ).read_text() == "# Kiosk\n\n## Style\n\n- Indent with tabs in every source file.\n"
 
 
+def test_the_users_own_rules_come_back_as_they_were_written(bg):
+    (file := bg.home / ".claude/CLAUDE.md").parent.mkdir()
+    file.write_text(rules := RULES.replace("### On a Mac", "#### On a *Mac*, with `Signer<Key>`"))
+    look(bg)
+    file.unlink()
+    for note in sorted(bg.json("versions", "--deleted")["notes"], key=lambda note: note["line"]):
+        bg.run("restore", note["id"])
+    assert file.read_text() == rules
+
+
 def test_a_file_that_is_only_cut_into_other_notes_has_lost_none(bg, memory):
     more = "".join(f"\n## Part {n}\n\n{f'Shelf {n} holds paper. ' * 30}\n" for n in range(9))
     (memory / "hours.md").write_text(HOURS.replace("The shop", "## Hours\n\nThe shop") + more)

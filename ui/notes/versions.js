@@ -40,7 +40,7 @@ export function Versions({ note, fewest = 2 }) {
   return html`
     <section class="versions" aria-label="Versions">
       <h2>Versions</h2>
-      ${newestFirst.slice(0, all ? undefined : FIRST_VERSIONS).map((version) => html`<${Lines} key=${version.number} heading=${heading(version)} diff=${version.diff} first=${FIRST_LINES} />`)}
+      ${newestFirst.slice(0, all ? undefined : FIRST_VERSIONS).map((version) => html`<${Lines} key=${version.number} heading=${heading(version)} diff=${version.diff} first=${version.change === "edited" ? FIRST_LINES : 2} />`)}
       ${!all && newestFirst.length > FIRST_VERSIONS && html`<${Button} look="quiet" onClick=${() => setAll(true)}>Show earlier versions<//>`}
     </section>
     ${chosen > 0 && html`<${RestoreSheet} note=${note} version=${chosen} onClose=${() => setChosen(0)} />`}

@@ -57,6 +57,9 @@ pub struct Note {
 pub struct Frame {
     /// That of its file, with the blank lines after it.
     pub front_matter: Option<Arc<str>>,
+    /// The lines of the headings above it, as they are written.
+    #[serde(default)]
+    pub headings: Vec<Arc<str>>,
     /// A list item's marker, with the space around it.
     pub bullet: Option<Box<str>>,
     pub is_whole_file: bool,

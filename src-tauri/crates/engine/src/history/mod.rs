@@ -114,12 +114,12 @@ fn emptied(store: &Store, library: &Library) -> Result<Vec<(String, Source)>> {
 }
 
 pub fn is_emptied(Source { kind, path }: &Source) -> bool {
+    let is_gone = || path.try_exists().is_ok_and(|exists| !exists) && path.parent().is_some_and(Path::is_dir);
     match kind {
         SourceKind::Instructions => path.read_dir().is_ok() && !files::has_instructions(path),
-        SourceKind::ClaudeMemory => {
-            path.try_exists().is_ok_and(|exists| !exists) && path.parent().is_some_and(Path::is_dir)
-        }
-        SourceKind::Helix | SourceKind::Markdown => false,
+        SourceKind::ClaudeMemory => is_gone(),
+        SourceKind::Markdown => files::is_instructions(path) && is_gone(),
+        SourceKind::Helix => false,
     }
 }
 

@@ -35,9 +35,10 @@ impl Version {
         let masked = |texts: &[String]| texts.iter().map(|text| Masked::new(text)).collect();
         let (path, line) = file(note).unzip();
         let front_matter = note.frame.front_matter.as_ref().map(|text| mask(text).into());
+        let headings = note.frame.headings.iter().map(|text| mask(text).into()).collect();
         Self {
             topic: Masked::new(&note.topic),
-            frame: path.is_some().then(|| Frame { front_matter, ..note.frame.clone() }),
+            frame: path.is_some().then(|| Frame { front_matter, headings, ..note.frame.clone() }),
             path,
             line,
             created: note.created,

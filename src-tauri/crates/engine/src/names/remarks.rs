@@ -40,8 +40,9 @@ impl<'a> Remarks<'a> {
         let mut warnings = self.warnings.get(&card.id).cloned().unwrap_or_default();
         warnings.extend(self.removals.iter().flat_map(|removal| removal.warnings(card)));
         warnings = freshness::with_own_marks(card, warnings);
-        let is_subject = names.are_subject_of(card);
-        warnings.retain(|it| is_subject || it.statement.as_deref().is_none_or(|it| names.are_in(it)));
+        // Other code that has changed says nothing of the name, but another decision on its subject does.
+        let is_on_subject = |warning: &Warning| warning.reason != Doubt::Stale && names.are_subject_of(card);
+        warnings.retain(|it| is_on_subject(it) || it.statement.as_deref().is_none_or(|it| names.are_in(it)));
         warnings.sort_by_key(|it| !it.statement.as_deref().is_some_and(|it| names.are_in(it)));
         let doubts: Vec<(&Warning, Remark)> =
             warnings.iter().filter_map(|it| Some((it, self.doubt(it)?))).collect();
@@ -53,7 +54,9 @@ impl<'a> Remarks<'a> {
         let relations =
             self.around.findings.iter().filter_map(|finding| self.relation(card, &names, finding));
         let mut remarks: Vec<Remark> = doubts.map(|(_, remark)| remark).chain(relations).collect();
-        remarks.dedup_by(|a, b| (&a.text, &a.quote) == (&b.text, &b.quote));
+        remarks.dedup_by(|later, first| {
+            later.quote == first.quote && first.text.contains(later.text.trim_start_matches("Stale: "))
+        });
         remarks.truncate(MOST_REMARKS);
         (doubted, remarks)
     }

@@ -41,6 +41,8 @@ pub struct Document {
     /// Each mark with the place in `body` that it is about.
     marks: Vec<(usize, Mark)>,
     sections: Vec<Section>,
+    /// Where each heading starts, with the lines of those above it and then its own.
+    outline: Vec<(usize, Vec<Arc<str>>)>,
     line_starts: Vec<usize>,
     /// From the front matter.
     tags: Vec<String>,
@@ -124,6 +126,7 @@ impl Document {
             pieces: Vec::new(),
             insights: Vec::new(),
             sections: Vec::new(),
+            outline: Vec::new(),
             text,
             front,
             links,
@@ -132,6 +135,7 @@ impl Document {
             marks,
         };
         document.sections = split::sections(&document.body, |item| document.is_index_line(item.start));
+        document.outline = document.outline();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_named_so = stem == "readme" || stem.split(['-', '_', ' ']).next_back() == Some("index");
         let whole = document.whole();
@@ -195,6 +199,22 @@ impl Document {
     /// For each of [`Self::headings`], those above it and then its own.
     pub fn heading_paths(&self) -> impl Iterator<Item = &[String]> {
         self.sections[1..].iter().map(|section| &*section.headings)
+    }
+
+    /// The lines of the headings above a piece.
+    pub fn lines_above(&self, piece: &Piece) -> Vec<Arc<str>> {
+        let before = &self.outline[..self.outline.partition_point(|(start, _)| *start <= piece.range.start)];
+        before.last().into_iter().flat_map(|(_, lines)| lines).take(piece.headings.len()).cloned().collect()
+    }
+
+    fn outline(&self) -> Vec<(usize, Vec<Arc<str>>)> {
+        let mut above = Vec::new();
+        let entry = |((lines, _), path): ((Range<usize>, usize), &[String])| {
+            above.truncate(path.len().saturating_sub(1));
+            above.push(Arc::<str>::from(&self.text[lines.clone()]));
+            (lines.start, above.clone())
+        };
+        self.headings().zip(self.heading_paths()).map(entry).collect()
     }
 
     /// What links may name after a `#`.

@@ -73,6 +73,7 @@ pub fn note(source: &Arc<Source>, file: &File, piece: &Piece) -> Note {
     Note {
         frame: Frame {
             front_matter: document.front_text.clone(),
+            headings: document.lines_above(piece),
             bullet: (piece.grain == Grain::Bullet).then(lead),
             is_whole_file: piece.grain == Grain::File,
         },

@@ -28,7 +28,7 @@ impl Desk<'_> {
         if document.text.trim().is_empty() {
             self.append(&self.shelf.files[known].path, Vec::new(), file_text(note));
         } else {
-            let (at, headings) = place(document, &note.headings, *line as usize);
+            let (at, headings) = place(document, note, *line as usize);
             self.arrive(known, at, headings, block(note));
         }
         Ok(())
@@ -65,7 +65,8 @@ impl Desk<'_> {
 }
 
 /// Where a note that was on `line` goes, and the headings that it needs there.
-fn place(document: &Document, headings: &[String], line: usize) -> (usize, Vec<String>) {
+fn place(document: &Document, note: &Former, line: usize) -> (usize, Vec<String>) {
+    let headings = &note.headings[..];
     let beside: Vec<&Piece> = document.pieces.iter().filter(|it| *it.headings == *headings).collect();
     let next = beside.iter().find(|it| document.line_number(it.range.start) >= line);
     if let Some(at) = next.map(|it| it.outer.start).or(beside.last().map(|it| it.outer.end)) {
@@ -83,13 +84,20 @@ fn place(document: &Document, headings: &[String], line: usize) -> (usize, Vec<S
     let mut later = outline[above.map_or(0, |i| i + 1)..].iter();
     let end = later.find(|(_, path)| depth == headings.len() || path.len() <= depth);
     let end = end.map_or(text.len(), |((lines, _), _)| lines.start);
-    (end_of_text(text, start..end), heading_lines(level + 1, &headings[depth..]))
+    (end_of_text(text, start..end), headings_from(note, depth, level + 1))
+}
+
+/// The lines of a note's headings from a depth on. If the history lacks them, the first is given `level`.
+fn headings_from(note: &Former, depth: usize, level: usize) -> Vec<String> {
+    match note.frame.headings.get(depth..note.headings.len()) {
+        Some(written) => written.iter().map(|lines| lines.to_string()).collect(),
+        None => heading_lines(level, &note.headings[depth..]),
+    }
 }
 
 /// A file that holds only the note.
 fn file_text(note: &Former) -> String {
-    let level = if note.headings.len() > 1 { 1 } else { 2 };
-    let blocks = [heading_lines(level, &note.headings), vec![block(note)]].concat();
+    let blocks = [headings_from(note, 0, 1), vec![block(note)]].concat();
     format!("{}{}", note.frame.front_matter.as_deref().unwrap_or_default(), blocks.join("\n"))
 }
 
