@@ -1,5 +1,7 @@
 """The first screen of a finding is enough to decide on, and a note reads as its author set it."""
 
+from pathlib import Path
+
 from page import Page
 from tour import settle
 from twins import FACTS, twins
@@ -85,6 +87,29 @@ def test_every_finding_of_the_demo_shows_its_ticks_its_judge_and_its_change_at_o
         judges.append(page.text(".claim").count("Judged by"))
         page.press("j")
     assert "turns" in views and max(judges) == 1
+
+
+def test_the_demos_rule_shows_what_the_user_said_and_is_written_and_undone(app):
+    app.start("demo")
+    page = Page(app.session)
+    settle(page)
+    page.press("/", *"said this in", "Enter")
+    page.wait_for_text("Why did you edit a deployed migration?", ".turn")
+    page.wait_for_preview()
+    assert len(page.in_sight(".turn mark")) == 3 and "Run the tests" not in page.text(".evidence")
+    home = page.run("return import('./store.js').then(({ state }) => state.snapshot.user_home)")
+
+    def instructions():
+        return {path: path.read_text() for path in Path(home, "code/larder").glob("*.md")}
+
+    before = instructions()
+    page.press("a")
+    page.wait_for_text("Written to ~/code/larder", ".toast")
+    assert "- Never edit a migration that has been deployed." in "".join(instructions().values())
+    page.press("z")
+    page.wait_for_text("Undone", ".toast")
+    page.wait_for_element(".turn")
+    assert instructions() == before
 
 
 def test_notes_keeps_its_search_marks_whole_words_and_finds_the_note_on_the_map(bg, app):

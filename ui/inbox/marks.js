@@ -20,13 +20,13 @@ export function marksOf(finding, note) {
   const spans = found(note.text, passages);
   const others = finding.notes.filter((other) => other !== note);
   const other = others.length === 1 ? others[0] : others.find(({ id }) => id === finding.detail.kept);
-  if (!other) return { passages, spans };
+  if (!other || other.text.trim() === note.text.trim()) return { passages, spans };
 
   if ((finding.kind === "duplicate" || "sides" in finding.detail) && !passages.length) {
     const [{ spans, own, all }] = wordsApart(note.text, other.text);
     const whose = others.length === 1 ? "the other" : "the fullest";
     const remark = own
-      ? `${own} of its ${count(all, "word")} ${own === 1 ? "is" : "are"} not in ${whose}.`
+      ? `${own} of its ${count(all, "word")} ${own === 1 ? "differs" : "differ"} from ${whose}.`
       : `All its words are in ${whose}.`;
     return { passages, spans, remark };
   }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use helix_bg_core::hash;
 use helix_bg_core::note::{Note, NoteId, Place};
-use helix_bg_sources::helix;
+use helix_bg_sources::{Reading, helix};
 use helix_bg_text::words::words;
 use jiff::Timestamp;
 
@@ -77,6 +77,21 @@ pub fn assign(notes: &mut [Note], source: &str, known: &[Known]) -> Vec<Known> {
     let vanished = known.iter().zip(&pairing.taken).filter(|(known, taken)| !known.gone && !**taken);
     changed.extend(vanished.map(|(known, _)| Known { gone: true, ..known.clone() }));
     changed
+}
+
+/// Puts the notes of each minute in the order of `arrivals`. A log tells which of them is older only by its
+/// order, and any edit or undo moves a note to its end.
+pub fn keep_order(reading: &mut Reading, arrivals: &[NoteId]) {
+    let (notes, rank): (_, HashMap<&NoteId, usize>) = (&reading.notes, arrivals.iter().zip(0..).collect());
+    let mut places = Vec::from_iter(0..notes.len());
+    places.sort_by_key(|&at| notes[at].created);
+    let mut wanted = places.clone();
+    wanted.sort_by_cached_key(|&at| (notes[at].created, rank.get(&notes[at].id)));
+    let moves: HashMap<usize, usize> = wanted.into_iter().zip(places).collect();
+    reading.links.iter_mut().for_each(|link| *link = (moves[&link.0], moves[&link.1]));
+    let mut placed = Vec::from_iter(reading.notes.drain(..).enumerate());
+    placed.sort_by_cached_key(|(from, _)| moves[from]);
+    reading.notes.extend(placed.into_iter().map(|(_, note)| note));
 }
 
 impl Traits {

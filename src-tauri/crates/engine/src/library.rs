@@ -17,9 +17,9 @@ use helix_bg_core::problem::Problem;
 use helix_bg_core::source::{MOST_NOTES, Source, SourceKind};
 use helix_bg_sources::{Reading, discovery, format, helix};
 
-use crate::source_id;
 use crate::store::Store;
 use crate::views::{Scope, SourceView};
+use crate::{identity, source_id};
 
 /// The notes of every source in a scope, with their ids.
 #[derive(Default)]
@@ -83,7 +83,11 @@ impl Library {
     /// The notes of a scope, with the ids that `store` knows them by.
     pub(crate) fn identified(dirs: &Dirs, store: &Store, scope: &Scope) -> Result<Self> {
         let identify = |source: &Source, reading: &mut Reading| {
-            store.identify(source, &source_id::of(source, reading, dirs, store)?, &mut reading.notes)
+            store.identify(source, &source_id::of(source, reading, dirs, store)?, &mut reading.notes)?;
+            if source.kind == SourceKind::Helix {
+                identity::keep_order(reading, &store.arrivals(source)?);
+            }
+            Ok(())
         };
         Self::read(dirs, &Config::load(&dirs.config())?, scope, &Cache::open(&dirs.cache), &identify)
     }

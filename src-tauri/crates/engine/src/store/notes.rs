@@ -1,7 +1,7 @@
 //! What is remembered of each source's notes, so that they keep their ids.
 
 use anyhow::Result;
-use helix_bg_core::note::Note;
+use helix_bg_core::note::{Note, NoteId};
 use helix_bg_core::source::Source;
 use rusqlite::params;
 
@@ -58,6 +58,14 @@ impl Store {
         })
     }
 
+    /// Every note that a source has had, in the order in which they were first read.
+    pub fn arrivals(&self, source: &Source) -> Result<Vec<NoteId>> {
+        self.run(|db| {
+            let mut select = db.prepare_cached("SELECT id FROM notes WHERE source = ? ORDER BY rowid")?;
+            select.query_map([source.path.to_string_lossy()], |row| row.get(0))?.collect()
+        })
+    }
+
     fn remember(&self, source: &str, known: &Known) -> Result<()> {
         let sketch: Vec<u8> = known.sketch.iter().flat_map(|hash| hash.to_le_bytes()).collect();
         let Traits { minute, home, heading, text } = &known.traits;
@@ -73,7 +81,10 @@ impl Store {
             known.gone,
             known.dated.map(|time| time.as_second())
         ];
-        let insert = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        // A note keeps its row, so that the rows stay in the order in which the notes were first read.
+        let insert = "INSERT OR REPLACE INTO notes
+            (rowid, source, id, minute, home, heading, text_hash, sketch, in_first_reading, gone, dated)
+            VALUES ((SELECT rowid FROM notes WHERE source = ?1 AND id = ?2), ?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
     }
 }
