@@ -11,6 +11,7 @@ use helix_bg_core::secrets;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Piece};
+use super::links;
 use super::split::trimmed;
 
 /// Bounds what a plan stores. A file of this size is far from being read as one note.
@@ -114,6 +115,17 @@ pub fn follow(old: &str, new: &str, range: Range<usize>) -> Option<Range<usize>>
     let lead = if new[..start].ends_with(lead) { lead.len() } else { 0 };
     let trail = if new[end..].starts_with(trail) { trail.len() } else { 0 };
     Some(start - lead..end + trail)
+}
+
+/// A note's lines without their links to other notes, which an approval elsewhere may have changed.
+pub fn said(text: &str) -> HashSet<String> {
+    let mut bytes = text.as_bytes().to_vec();
+    for link in links::find(text, 0).into_iter().filter(links::Link::names_a_note) {
+        bytes[link.whole].fill(b' ');
+    }
+    let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
+    let text = String::from_utf8_lossy(&bytes);
+    text.lines().filter(|line| line.contains(char::is_alphanumeric)).map(words).collect()
 }
 
 /// With a star for each byte of a secret, so that offsets hold.

@@ -127,13 +127,15 @@ fn followed(
 }
 
 /// A note that goes must be all that the user saw. One that is the reason for taking something out of
-/// another must still hold the words that were cited.
+/// another must still hold the words that were cited, or else all its words. Links may have been kept up.
 fn still_serves(target: &Target, found: &Found, request: &Request, since: &Since) -> bool {
     let own = request.edits.iter().find(|edit| edit.target().is_some_and(|it| it.note == target.note));
+    let now = || revised::without_secrets(&found.piece.text);
     if let Some(Edit::Retire { .. }) = own {
         let piece = &found.piece;
         let has_unseen_front = piece.version() != target.version && piece.version_of_text() == target.version;
-        return found.was.is_none() && !(has_unseen_front && piece.grain == Grain::File);
+        let is_as_seen = found.was.as_ref().is_none_or(|was| revised::said(was) == revised::said(&now()));
+        return is_as_seen && !(has_unseen_front && piece.grain == Grain::File);
     }
     let takes_out = |edit: &&Edit| match edit {
         Edit::Add { .. } | Edit::Move { .. } => false,
@@ -146,11 +148,13 @@ fn still_serves(target: &Target, found: &Found, request: &Request, since: &Since
         |edit: &&Edit| matches!(edit, Edit::Retire { successor: Some(it), .. } if it.note == target.note);
     let is_a_reason = request.edits.iter().any(succeeds)
         || (own.is_none() && (request.edits.is_empty() || request.edits.iter().any(takes_out)));
-    if found.was.is_none() || !is_a_reason {
-        return true;
-    }
+    let Some(was) = found.was.as_ref().filter(|_| is_a_reason) else { return true };
     let (text, mut marks) = (mask(&found.piece.text), since.marks.iter().filter(|it| it.note == target.note));
-    marks.clone().next().is_some() && marks.all(|mark| text.contains(&mark.text))
+    if marks.clone().next().is_none() {
+        let said = revised::said(was);
+        return !said.is_empty() && said.is_subset(&revised::said(&now()));
+    }
+    marks.all(|mark| text.contains(&mark.text))
 }
 
 fn candidates(document: &Document) -> HashMap<String, Vec<Piece>> {

@@ -264,6 +264,18 @@ fn two_approvals_do_not_take_out_both_copies_of_a_line() {
 }
 
 #[test]
+fn copies_whose_links_were_kept_up_can_still_be_retired() {
+    let folder = Folder::new(
+        "== ash.md\nAsh runs.\n== ash2.md\nAsh runs too.\n\
+         == clay.md\nClay dries. See [it](ash2.md).\n== clay2.md\nClay dries too. See [it](ash2.md).\n",
+    );
+    let [ash, clay] = [["runs too", "runs."], ["dries too", "dries."]]
+        .map(|[copy, kept]| Edit::retire(&folder.note(copy), Some(&folder.note(kept))));
+    folder.apply_after(&[&folder.apply(&[ash])], &[], &[], &clay).unwrap();
+    assert_eq!(folder.describe(), "== ash.md\nAsh runs.\n== clay.md\nClay dries. See [it](ash.md).\n");
+}
+
+#[test]
 fn marks_in_any_fence_are_examples() {
     let text = "~~~\n[tags: x]\n<!-- helix-bg:begin -->\nA.\n<!-- helix-bg:end -->\n~~~";
     assert_eq!(Folder::new(&format!("== a.md\n{text}\n")).notes(), [format!("a: {text}")]);
