@@ -108,7 +108,18 @@ class Page:
             raise AssertionError(f"{what}: {error}. The window shows:\n{self.text()}") from None
 
     def click(self, name: str) -> None:
-        self.click_element(self.until(lambda: self.run(CLICKABLE, name), name))
+        def clicked() -> bool:
+            try:
+                if found := self.run(CLICKABLE, name):
+                    self.click_element(found)
+            except AssertionError as error:
+                # It was drawn anew, or a message lies over it for a moment.
+                if "stale element" not in str(error) and "click intercepted" not in str(error):
+                    raise
+                return False
+            return bool(found)
+
+        self.until(clicked, name)
 
     def click_element(self, element: dict[str, str]) -> None:
         self.post(f"/element/{next(iter(element.values()))}/click", {})

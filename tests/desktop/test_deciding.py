@@ -2,7 +2,7 @@
 
 import pytest
 from twins import FACTS, statuses, twins
-from world import Note
+from world import Note, commit
 
 LESSONS = [
     Note("kiln/git", "Never force-push a shared release branch, as teammates lose commits."),
@@ -18,10 +18,10 @@ def untick(page, topic):
     page.wait_for_text(" of ", ".decision .primary")
 
 
-def only(app, kind):
+def only(app, kind, more=""):
     """Configures one kind of finding, of those that these notes could raise."""
     others = {"digest", "pattern", "cross-project", "duplicate", "link", "gap", "theme", "overlap"} - {kind}
-    app.configure(f"[findings]\ndisabled = {sorted(others)}\n")
+    app.configure(f"[findings]\ndisabled = {sorted(others)}\n{more}")
 
 
 @pytest.mark.parametrize(
@@ -150,6 +150,21 @@ def test_approving_down_one_file_follows_its_own_writes(bg, app):
     assert sorted(rules.read_text().splitlines()) == sorted(f"- {fact}" for fact in FACTS)
 
 
+def test_approving_down_copies_that_link_to_each_other_follows_its_own_writes(bg, app):
+    (folder := bg.home / "notes").mkdir()
+    for at, fact in enumerate(FACTS[:2]):
+        for name in "ab":
+            links = "".join(f"- [Other {to}]({to}{1 - at}.md)\n" for to in "ab")
+            (folder / f"{name}{at}.md").write_text(f"# Harbour {at}\n\n{fact}\n\n## Related\n\n{links}")
+    only(app, "duplicate", '[sources]\nmarkdown = ["~/notes"]\n')
+    page = app.review()
+    for left in (1, 0):
+        page.wait_for_preview()
+        page.press("a")
+        page.until(lambda left=left: len(page.texts("[role=option]")) == left)
+    assert sorted(path.stem[1] for path in folder.iterdir()) == ["0", "1"]
+
+
 def test_two_notes_of_one_minute_keep_their_order_through_an_undo(bg, app):
     bg.kb(*[Note("ferry/net", f"The upload timeout is {seconds} seconds.") for seconds in (30, 90)])
     page = app.review()
@@ -160,6 +175,23 @@ def test_two_notes_of_one_minute_keep_their_order_through_an_undo(bg, app):
     page.wait_for_text("Undone", ".toast")
     (finding,) = bg.find("contradiction")
     assert "30" in finding["detail"]["older"]
+
+
+def test_a_on_a_line_that_only_the_user_can_reword_opens_its_text(bg, app):
+    repo = bg.home / "code/ferry"
+    rules = "# Ferry\n\nCall `load_harbour(path, strict)` before anything else starts.\n"
+    commit(repo, "2026-01-01T09:00", {"AGENTS.md": rules, "a.py": "def load_harbour(path, strict): ...\n"})
+    commit(repo, "2026-02-01T09:00", {"a.py": "def load_harbour(path): ...\n"})
+    bg.scan()
+    page = app.open("Review")
+    page.wait_for_element(".change[aria-busy=false]")
+    page.click("Rewrite line 3")
+    page.wait_for_text("Nothing changes until you edit the text", ".change[aria-busy=false]")
+    page.press("a")
+    page.wait_for_element("textarea:focus")
+    page.press("Ctrl+a", *"Load it first.", "Ctrl+Enter")
+    page.wait_for_text("Written", ".toast")
+    assert (repo / "AGENTS.md").read_text() == "# Ferry\n\nLoad it first.\n"
 
 
 @pytest.mark.parametrize("key", ["d", "h"])

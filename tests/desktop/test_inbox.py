@@ -86,8 +86,10 @@ def test_typing_meant_for_a_finding_that_has_gone_decides_no_other(bg, app):
     (edited,) = [finding for finding in listed if finding["title"] == page.text(".claim h1")]
     page.press(str(len(page.texts(".actions button"))), "e")
     page.wait_for_element("textarea:focus")
-    page.run("""setInterval(() => (document.activeElement ?? document.body)
-        .dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true })), 100)""")
+    page.run("""const type = () => document.querySelector("textarea")
+        || document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true }));
+        const watch = new MutationObserver(() => type() instanceof Element || watch.disconnect());
+        watch.observe(document.body, { childList: true, subtree: true })""")
 
     bg.run("snooze", edited["id"])
     page.wait_for_text("decided elsewhere", ".toast")

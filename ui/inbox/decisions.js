@@ -49,7 +49,10 @@ function decide({ id, title }, decision, reverse) {
  */
 export function approve(finding, choice) {
   const { id } = finding;
-  const write = async () => `Written to ${sourcesOf(await ask({ call: "approve", id, choice }))}`;
+  const write = async () => {
+    const sources = sourcesOf(await ask({ call: "approve", id, choice }));
+    return sources ? `Written to ${sources}` : "Decided. No note was changed.";
+  };
   return decide(finding, write, () => ask({ call: "undo", id }));
 }
 

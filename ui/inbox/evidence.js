@@ -124,9 +124,11 @@ export function Evidence({ finding, preview, ticks }) {
  * @param {NoteView} note
  * @param {Preview} [preview]
  */
-function fateOf({ kind, evidence }, { id }, { retired = [], mended = [] } = { changes: [], warnings: [] }) {
-  if (kind === "incoming") return "";
-  if (retired.length) return retired.includes(id) ? "Goes" : "Stays";
-  if (evidence.view === "pair" && mended.length) return mended.includes(id) ? "Changes" : "Stays";
-  return "";
+function fateOf({ kind, evidence, notes }, { id }, preview) {
+  if (kind === "incoming" || !preview) return "";
+  const { retired = [], mended = [] } = preview;
+  if (retired.includes(id)) return "Goes";
+  if (retired.length) return evidence.view === "code" && mended.includes(id) ? "Changes" : "Stays";
+  if (!mended.length || (evidence.view !== "pair" && mended.length === notes.length)) return "";
+  return mended.includes(id) ? "Changes" : "Stays";
 }

@@ -1,7 +1,7 @@
 // What to mark in each of a finding's notes: the passages that it is about, and the words that differ.
 
 import { count } from "../format.js";
-import { areAlike, wordsApart } from "../parts/differences.js";
+import { areAlike, isLink, wordsApart } from "../parts/differences.js";
 import { found } from "../parts/spans.js";
 
 /** @import { Finding, NoteView } from "../types.js" */
@@ -23,11 +23,13 @@ export function marksOf(finding, note) {
   if (!other || other.text.trim() === note.text.trim()) return { passages, spans };
 
   if ((finding.kind === "duplicate" || "sides" in finding.detail) && !passages.length) {
-    const [{ spans, own, all }] = wordsApart(note.text, other.text);
+    // The copy that stays takes over the others' links to other notes.
+    const aside = finding.kind === "duplicate" && note.text.split("\n").some(isLink) ? ", links aside" : "";
+    const [{ spans, own, all }] = wordsApart(note.text, other.text, aside ? isLink : undefined);
     const whose = others.length === 1 ? "the other" : "the fullest";
     const remark = own
-      ? `${own} of its ${count(all, "word")} ${own === 1 ? "differs" : "differ"} from ${whose}.`
-      : `All its words are in ${whose}.`;
+      ? `${own} of its ${count(all, "word")} ${own === 1 ? "differs" : "differ"} from ${whose}${aside}.`
+      : `All its words are in ${whose}${aside}.`;
     return { passages, spans, remark };
   }
   const [ours, theirs] = [spans[0], found(other.text, passagesOf(other))[0]];

@@ -52,7 +52,11 @@ export function Review({ finding }) {
     SETTLE_MS,
   );
   const isShown = preview.value?.subject === subject;
-  const apply = () => isShown && approve(finding, choice);
+  const changes = preview.value?.changes.length ?? 0;
+  const edit = () => action?.field && setFocusCount(focusCount + 1);
+  // Only the user can reword a line, so such an action starts with the line as it is.
+  const awaitsWords = !changes && !!action?.field && !!preview.value?.mended?.length;
+  const apply = () => isShown && (awaitsWords ? edit() : approve(finding, choice));
   // Straight after typing, the preview is still on its way. What was typed is applied once it is there.
   const awaited = useRef("");
   const applyTyped = () => {
@@ -71,7 +75,6 @@ export function Review({ finding }) {
     setFocusCount(0);
     pick({ chosen: at });
   };
-  const edit = () => action?.field && setFocusCount(focusCount + 1);
   const open = () => {
     const files = finding.notes.filter((note) => "path" in note);
     const note = files.find(({ id }) => preview.value?.mended?.includes(id)) ?? files[0];
@@ -99,9 +102,12 @@ export function Review({ finding }) {
   // With notes unticked, it counts only the others, and its text is without them.
   const fitted = (isShown && choice.skip.length > 0 && preview.value?.action) || action;
   const isEdited = choice.value !== null && choice.value !== action?.field?.value;
-  const changes = preview.value?.changes.length ?? 0;
   const verb = isEdited && !choice.skip.length ? "Apply as edited" : (fitted?.label ?? "Apply");
   const deleted = preview.value ? deletedFiles(preview.value) : "";
+  const deletes = verb.startsWith("Merge") ? `Merge, and delete ${deleted}` : `Delete ${deleted}`;
+  const idle = awaitsWords ? "Nothing changes until you edit the text" : "Will change nothing here";
+  // A preview that crosses this finding's own approval is refused, which is no news.
+  const refusal = !state.busy && preview.error;
 
   return html`
     <article class="scroll pane ${isEditing ? "" : "review"}" tabindex="0" aria-label="Finding">
@@ -131,7 +137,7 @@ export function Review({ finding }) {
           ${
             preview.value &&
             html`
-              <h2 class="clip">${changes ? `Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}` : "Will change nothing here"}</h2>
+              <h2 class="clip">${changes ? `Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}` : idle}</h2>
               ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
               <${Changes} key=${index} preview=${preview.value} cited=${finding.notes} />
             `
@@ -144,19 +150,19 @@ export function Review({ finding }) {
       </section>
     </article>
     ${
-      preview.error &&
+      refusal &&
       html`
         <div class="refusal" role="alert">
-          <p><strong>This cannot be applied.</strong> ${sentence(preview.error)}</p>
+          <p><strong>This cannot be applied.</strong> ${sentence(refusal)}</p>
           ${
-            !BEYOND_A_PASS.test(preview.error) &&
+            !BEYOND_A_PASS.test(refusal) &&
             html`<${Button} disabled=${state.snapshot.work.activity.state === "working"} onClick=${scan}>Check again<//>`
           }
         </div>
       `
     }
     <div class="decision" role="group" aria-label="Decision">
-      <${Button} decides look="primary" keys="A" disabled=${!preview.value} onClick=${apply}>${deleted ? `Delete ${deleted}` : verb}<//>
+      <${Button} decides look="primary" keys="A" disabled=${!preview.value} onClick=${apply}>${deleted ? deletes : verb}<//>
       ${action?.field && html`<${Button} keys="E" onClick=${edit}>Edit<//>`}
       <span class="spacer" />
       <${Button} decides keys="H" onClick=${() => snooze(finding)}>Snooze<//>

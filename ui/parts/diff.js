@@ -1,10 +1,10 @@
 // A change, line by line, with the words that differ marked.
 
-import { count, tilde } from "../format.js";
+import { count, sentence, tilde } from "../format.js";
 import { html } from "../html.js";
 import { useMemo, useState } from "../vendor/hooks.js";
 import { Button, Unfold } from "./controls.js";
-import { areAlike, signsApart } from "./differences.js";
+import { areAlike, isLink, signsApart } from "./differences.js";
 import { around, marked, overlap } from "./spans.js";
 
 /** @import { Diff, NoteView, Preview } from "../types.js" */
@@ -24,6 +24,9 @@ const FIRST_DELETED_LINES = 2;
 /** @param {Diff} change */
 const deletesFile = ({ from, to }) => to === null && !!from?.startsWith("/");
 
+/** @param {string} diff */
+const changesOnlyLinks = (diff) => diff.match(/^[-+].*\S/gm)?.every((line) => isLink(line.slice(1)));
+
 /**
  * The files that a change deletes, in a few words, or "".
  * @param {Preview} preview
@@ -39,7 +42,8 @@ export function Changes({ preview, cited = [] }) {
   const files = cited.flatMap((note) => ("path" in note ? note.path : []));
   const leaves = preview.changes.some(({ from, to }) => from !== null && from !== to);
   /** @param {Diff} change */
-  const isUpkeep = ({ from, to }) => leaves && files.length > 0 && from === to && !files.includes(from ?? "");
+  const isUpkeep = ({ from, to, diff }) =>
+    leaves && files.length > 0 && from === to && (!files.includes(from ?? "") || changesOnlyLinks(diff));
   const main = preview.changes.filter((change) => !isUpkeep(change));
   main.sort((a, b) => Number(deletesFile(b)) - Number(deletesFile(a)));
   const upkeep = preview.changes.filter(isUpkeep);
@@ -48,7 +52,7 @@ export function Changes({ preview, cited = [] }) {
   const more =
     rest === upkeep.length ? `the links kept up in ${count(rest, "file")}` : count(rest, "more change");
   return html`
-    ${preview.warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
+    ${preview.warnings.map((warning) => html`<p class="warning">${sentence(warning)}</p>`)}
     ${shown.map((change) => html`<${Lines} heading=${describe(change)} diff=${change.diff} first=${deletesFile(change) ? FIRST_DELETED_LINES : undefined} />`)}
     ${rest > 0 && html`<${Button} look="quiet" onClick=${() => setAll(true)}>Show ${more}<//>`}
   `;

@@ -10,16 +10,23 @@ const WORD_OR_SIGN = new RegExp(`${WORD.source}|\\S`, "gu");
 /** Pairs of words. Past this, the order of the words is not compared. */
 const MOST_COMPARED = 2_000_000;
 
+/** @param {string} line */
+export const isLink = (line) =>
+  /^\s*([-*+]|\d+\.|See also:)?\s*(\[[^\]]*\]\([^):]*\)|\[\[[^\]]*\]\]|`mem:[^`]*`)\s*(<!--.*-->)?$/.test(
+    line,
+  );
+
 /**
  * For two notes. Case, punctuation and the order of whole lines make no difference.
  * @param {string} a
  * @param {string} b
+ * @param {(line: string) => boolean} isAside Such a line is not compared.
  */
-export function wordsApart(a, b) {
+export function wordsApart(a, b, isAside = () => false) {
   /** @param {string} text */
   const linesOf = (text) =>
     [...text.matchAll(/^.+$/gm)].map((line) => {
-      const words = tokens(line[0], WORD, line.index).map((word) => ({
+      const words = tokens(isAside(line[0]) ? "" : line[0], WORD, line.index).map((word) => ({
         ...word,
         key: word.key.toLowerCase(),
       }));

@@ -23,7 +23,8 @@ export function List({ label, items, selected, rowHeight, row, onSelect, onPastE
     const box = scroller.current;
     if (!box) return;
     const y = Math.max(index, 0) * rowHeight;
-    box.scrollTop = Math.min(y, Math.max(box.scrollTop, y + rowHeight - box.clientHeight));
+    // The next row is kept in sight too, so that a message lies over that one.
+    box.scrollTop = Math.min(y, Math.max(box.scrollTop, y + 2 * rowHeight - box.clientHeight));
     setTop(box.scrollTop);
   }, [index, index < 0 && items[0]?.id]);
 
