@@ -3,12 +3,14 @@
 Usage: PYTHONPATH=tests python3 tests/desktop/smoothness.py
 """
 
+import os
 import random
 import statistics
 import string
 import tempfile
 
 from app import App
+from footprint import cpu_seconds, family
 from page import Page
 from world import Note, Product
 
@@ -42,8 +44,11 @@ def made_up() -> list[Note]:
 
 
 def report(page: Page, what: str, key: str, ready: str, changing: str, times: int) -> None:
+    """The CPU time is that of the tray, WebKit and the X server, and says more on a busy machine."""
+    before = {pid: cpu_seconds(pid) for pid in family(os.getpid())}
     taken = [page.run(TIMED, key, ready, changing) for _ in range(times)]
-    print(f"{what:<28} median {statistics.median(taken):5.0f} ms, longest {max(taken):5.0f} ms, of {times}")
+    cpu = sum(cpu_seconds(pid) - before[pid] for pid in before.keys() & family(os.getpid())) * 1000 / times
+    print(f"{what:<28} median {statistics.median(taken):5.0f}, longest {max(taken):5.0f}, CPU {cpu:5.0f} ms")
 
 
 def measure(app: App) -> None:

@@ -7,6 +7,7 @@ import { html } from "../html.js";
 import { Button, Empty, Segments } from "../parts/controls.js";
 import { Frame } from "../parts/frame.js";
 import { List, rowOf, TALL_ROW } from "../parts/list.js";
+import { typeset } from "../parts/prose.js";
 import { Bar } from "../parts/work.js";
 import { state, update } from "../store.js";
 import { useLayoutEffect, useMemo, useRef } from "../vendor/hooks.js";
@@ -53,6 +54,9 @@ export function Notes() {
   const gone = open ? undefined : deleted.find((note) => note.id === state.note);
   const showsDeleted = state.showsDeleted && deleted.length > 0;
   const listed = showsDeleted ? searchDeleted(deleted, settled) : found;
+  // The next note is set while this one is read.
+  const next = open && found[found.indexOf(open) + 1];
+  if (next) typeset(next.text);
   const name = state.note ? "" : state.about.name;
   useKeys({
     "/": focusSearch,
