@@ -93,6 +93,10 @@ pub fn follow(old: &str, new: &str, range: Range<usize>) -> Option<Range<usize>>
     if range.start == old.len() {
         return Some(new.len()..new.len());
     }
+    // An insertion at the end of a line keeps its place if nothing has changed up to there.
+    if range.is_empty() && old[range.end..].starts_with('\n') && new.starts_with(&old[..=range.end]) {
+        return Some(range);
+    }
     let core = Some(trimmed(old, range.clone())).filter(|core| !core.is_empty()).unwrap_or(range.clone());
     let (before, after) = (&old[..core.start], &old[core.end..]);
     let (is_space, is_end) = (char::is_whitespace, |c: char| c == '\n');
@@ -163,6 +167,7 @@ mod tests {
         assert_eq!(without("- Use cone.«\n- Buy clay.»", "- Buy clay.").unwrap(), "");
         assert_eq!(without("Port «7» or vent.", "Port 7 or 7 air.").unwrap(), "Port  or 7 air.");
         assert_eq!(without("«Call `vent` now.» Cool.", "Call `air` now. Cool."), None);
+        assert_eq!(follow("```\n\n- [a](b)", "```\n\n- [a](c)", 3..3), Some(3..3));
         assert_eq!(without("- Use «cone».\n- Buy cone.", "- Buy cone."), None);
     }
 }
