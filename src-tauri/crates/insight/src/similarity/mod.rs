@@ -34,8 +34,8 @@ const BY_WORDS: usize = 10;
 const COPIES: usize = 3;
 /// How many neighbours measure a note's crowding, as in CSLS (Conneau and others, 2018).
 const CROWD: usize = 10;
-/// Below this score two notes share a common word at most, though one is the other's nearest.
-const UNRELATED: f32 = 0.15;
+/// The score of two notes with no word in common and a cosine of 0.25, which unrelated sentences seldom reach.
+const UNRELATED: f32 = 0.1;
 /// Meaning's share of the score. Authors' own links are found best from 0.3 to 0.4.
 const MEANING_SHARE: f32 = 0.4;
 
