@@ -21,6 +21,7 @@ use helix_bg_sources::{helix, markdown};
 
 use super::bundle;
 use super::lineage::{Lineage, fingerprint};
+use super::merge::{BLANK, Line};
 use crate::history;
 use crate::library::{self, Library};
 use crate::store::Rows;
@@ -212,25 +213,30 @@ fn paired<'e>(
     let same = |lineage: &Lineage| lineage.living().find_map(|(digest, _)| entries.get_key_value(digest));
     let mut named: BTreeMap<String, _> = known.iter().map(|(name, it)| ((*name).clone(), same(it))).collect();
     let taken: HashSet<&String> = named.values().flatten().map(|(digest, _)| *digest).collect();
-    let mut open: Vec<_> =
-        known.iter().filter(|(name, it)| named[*name].is_none() && it.living().next().is_some()).collect();
-    for (digest, entry) in entries.iter().filter(|(digest, _)| !taken.contains(digest)) {
-        let lines = if open.is_empty() { Vec::new() } else { fingerprint(&entry.whole) };
-        let shared =
-            |it: &Lineage| it.living().map(|(_, old)| lines.iter().filter(|l| old.contains(l)).count()).max();
-        open.sort_by_cached_key(|(_, lineage)| shared(lineage));
-        let next = open.iter().nth_back(1).and_then(|(_, lineage)| shared(lineage)).unwrap_or(0);
-        let mut name = open.pop_if(|(_, it)| shared(it) > Some(next)).map(|(name, _)| (*name).clone());
-        let mut seed = digest.clone();
-        while name.is_none() {
-            name =
-                Some(format!("{minute} {seed}")).filter(|name| named.get(name).is_none_or(Option::is_none));
-            seed = hash::hex([seed]);
+    let mut new: BTreeMap<_, _> = entries.iter().filter(|(digest, _)| !taken.contains(digest)).collect();
+    let mut fits = Vec::new();
+    for (name, lineage) in known.iter().filter(|(name, _)| named[*name].is_none()) {
+        for (_, old) in lineage.living() {
+            fits.extend(new.iter().map(|(&digest, entry)| (likeness(old, &entry.whole), *name, digest)));
         }
-        open.retain(|(other, _)| Some(*other) != name.as_ref());
+    }
+    fits.sort();
+    for (_, name, digest) in fits.into_iter().rev().take_while(|(fit, ..)| *fit > (0, false)) {
+        named.entry(name.clone()).and_modify(|it| *it = it.or_else(|| new.remove_entry(digest)));
+    }
+    for (digest, entry) in new {
+        let seeds = std::iter::successors(Some(digest.clone()), |seed| Some(hash::hex([seed])));
+        let mut names = seeds.map(|seed| format!("{minute} {seed}"));
+        let name = names.find(|name| named.get(name).is_none_or(Option::is_none));
         named.extend(name.map(|name| (name, Some((digest, entry)))));
     }
     named.into_iter().map(|(name, found)| (name, found.map(|(_, entry)| entry))).collect()
+}
+
+/// How many lines of text an entry shares with a former one, and whether it has that one's topic.
+fn likeness(old: &[Line], entry: &Whole) -> (usize, bool) {
+    let new = fingerprint(entry);
+    (new[1..].iter().filter(|&line| *line != BLANK && old.contains(line)).count(), old.first() == new.first())
 }
 
 /// A file that cannot be read is left out, and a pass names it.

@@ -14,7 +14,7 @@ use similar::{Algorithm, DiffTag};
 /// 48 bits, which any reader of JSON keeps. An odd one says something by itself, and so is wanted only once.
 pub type Line = u64;
 
-const BLANK: Line = 0;
+pub const BLANK: Line = 0;
 /// Fewer words may be a label or a command, which rightly stands in two sections.
 const WORDS_OF_A_STATEMENT: usize = 5;
 /// After this the comparison settles for larger hunks, which may conflict but lose nothing.

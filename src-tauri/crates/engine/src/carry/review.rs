@@ -154,6 +154,10 @@ fn row_of(arrival: &Arrival, folder: &Folder, ledger: &Rows<Lineage>) -> Row {
     let is_new = folder.holds == Holds::HelixLog && !ledger.contains_key(&row);
     let Some(minute) = bundle::minute(&arrival.name).filter(|_| is_new) else { return row };
     let theirs: HashSet<&str> = arrival.item.versions.digests().collect();
+    // Any other name was made up to tell it from an entry that once had its text.
+    if !theirs.iter().any(|digest| arrival.name.ends_with(digest)) {
+        return row;
+    }
     let mut near = here::rows(ledger, &row.0, &format!("{minute} "));
     let same = near.find(|(_, own)| own.digests().any(|digest| theirs.contains(digest)));
     same.map_or(row.clone(), |(name, _)| (row.0.clone(), name.clone()))

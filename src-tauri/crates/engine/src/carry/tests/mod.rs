@@ -327,6 +327,21 @@ fn an_entry_keeps_its_time_and_each_log_its_own_links() {
 }
 
 #[test]
+fn an_edited_entry_is_not_taken_for_a_new_one_of_its_minute() {
+    for new in ["A.\n", "B.\n", "C.\n", "D.\n"] {
+        let (_root, [a, b]) = machines();
+        for text in ["One.\n", "One.\nTwo.\n"] {
+            a.store(Some((0, "ferry/net", text)), a.entries().first().map(|(offset, _)| *offset));
+            settle(&[&a, &b]);
+        }
+        b.store(Some((0, "ferry/net", "One.\n")), Some(b.entries()[0].0));
+        b.store(Some((0, "ferry/net", new)), None);
+        settle(&[&a, &b]);
+        assert_eq!(a.bodies(), [new, "One.\n"]);
+    }
+}
+
+#[test]
 fn many_additions_are_one_finding_and_an_unticked_one_is_declined() {
     let (_root, [a, b]) = machines();
     (0..30).for_each(|i| a.store(Some((i / 4, "ferry/net", &format!("Fact {i}."))), None));
