@@ -180,7 +180,8 @@ def test_the_rules_of_a_deleted_instruction_file_can_be_found_and_restored(bg, r
 
 def test_the_users_own_rules_come_back_as_they_were_written(bg):
     (file := bg.home / ".claude/CLAUDE.md").parent.mkdir()
-    file.write_text(rules := RULES.replace("### On a Mac", "#### On a *Mac*, with `Signer<Key>`"))
+    rules = RULES.replace("### On a Mac", "#### On a *Mac*, with `Signer<Key>`")
+    file.write_text(rules.replace("## Build\n\n", "## Build\n"))
     look(bg)
     file.unlink()
     for note in sorted(bg.json("versions", "--deleted")["notes"], key=lambda note: note["line"]):

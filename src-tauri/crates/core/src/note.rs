@@ -60,6 +60,9 @@ pub struct Frame {
     /// The lines of the headings above it, as they are written.
     #[serde(default)]
     pub headings: Vec<Arc<str>>,
+    /// How many notes stand between it and the last of those.
+    #[serde(default)]
+    pub position: usize,
     /// A list item's marker, with the space around it.
     pub bullet: Option<Box<str>>,
     pub is_whole_file: bool,

@@ -123,8 +123,8 @@ pub struct Entry {
 pub struct Former {
     pub source: Arc<Source>,
     pub topic: String,
-    /// Its Markdown file, and the line that it was on.
-    pub file: Option<(PathBuf, u32)>,
+    /// `None` for a note of a log.
+    pub file: Option<PathBuf>,
     pub created: Option<Timestamp>,
     pub headings: Vec<String>,
     pub frame: Frame,

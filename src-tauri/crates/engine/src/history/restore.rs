@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::{Action, Draft, Edit, Former, Key, Kind, Revision};
-use helix_bg_core::note::{Note, NoteView, Place};
+use helix_bg_core::note::{Note, NoteView};
 use helix_bg_core::phrase::{count, headline};
 use helix_bg_core::secrets::{REDACTED, mask};
 use jiff::tz::TimeZone;
 
 use super::replacement::replacement;
 use super::timeline;
+use super::version::path_of;
 use crate::library::Library;
 use crate::store::Store;
 
@@ -87,10 +88,10 @@ pub(super) fn differs(then: &Note, now: &Note) -> bool {
 }
 
 fn revival(then: &Note) -> (Edit, usize) {
-    let Note { source, topic, place, created, headings, frame, text, tags, cites, .. } = then.clone();
+    let Note { source, topic, created, headings, frame, text, tags, cites, .. } = then.clone();
     let around = cites.iter().chain(&headings).map(String::as_str).chain(frame.front_matter.as_deref());
     let masks = around.chain([text.as_str()]).map(masks_in).sum();
-    let file = if let Place::File { path, line } = place { Some((path, line)) } else { None };
+    let file = path_of(then).cloned();
     let note = Former { source, topic, file, created, headings, frame, text, tags, cites };
     (Edit::Revive { note }, masks)
 }

@@ -201,10 +201,13 @@ impl Document {
         self.sections[1..].iter().map(|section| &*section.headings)
     }
 
-    /// The lines of the headings above a piece.
-    pub fn lines_above(&self, piece: &Piece) -> Vec<Arc<str>> {
+    /// The lines of the headings above a piece, and how many pieces stand between those and it.
+    pub fn above(&self, piece: &Piece) -> (Vec<Arc<str>>, usize) {
         let before = &self.outline[..self.outline.partition_point(|(start, _)| *start <= piece.range.start)];
-        before.last().into_iter().flat_map(|(_, lines)| lines).take(piece.headings.len()).cloned().collect()
+        let (start, lines) = before.last().map_or((0, &[][..]), |(start, lines)| (*start, &lines[..]));
+        let pieces_before = |at: usize| self.pieces.partition_point(|it| it.range.start < at);
+        let position = pieces_before(piece.range.start).saturating_sub(pieces_before(start));
+        (lines.iter().take(piece.headings.len()).cloned().collect(), position)
     }
 
     fn outline(&self) -> Vec<(usize, Vec<Arc<str>>)> {

@@ -69,11 +69,13 @@ pub fn note(source: &Arc<Source>, file: &File, piece: &Piece) -> Note {
     let line = file.document.line_number(piece.range.start) as u32;
     let place = Place::File { path: file.path.clone(), line };
     let document = &file.document;
+    let (headings, position) = document.above(piece);
     let lead = || document.text[document.whole_lines(piece.range.clone()).start..piece.range.start].into();
     Note {
         frame: Frame {
             front_matter: document.front_text.clone(),
-            headings: document.lines_above(piece),
+            headings,
+            position,
             bullet: (piece.grain == Grain::Bullet).then(lead),
             is_whole_file: piece.grain == Grain::File,
         },

@@ -17,7 +17,7 @@ use crate::markdown::{index, marks};
 
 impl Desk<'_> {
     pub(super) fn revive(&mut self, note: &Former) -> Result<()> {
-        let (path, line) = note.file.as_ref().context("the note was never in a Markdown file")?;
+        let path = note.file.as_ref().context("the note was never in a Markdown file")?;
         let Some(known) = self.shelf.at(path) else { return self.revive_file(note, path.clone()) };
         let document = &self.shelf.files[known].document;
         if note.frame.is_whole_file && !document.pieces.is_empty() {
@@ -28,7 +28,7 @@ impl Desk<'_> {
         if document.text.trim().is_empty() {
             self.append(&self.shelf.files[known].path, Vec::new(), file_text(note));
         } else {
-            let (at, headings) = place(document, note, *line as usize);
+            let (at, headings) = place(document, note);
             self.arrive(known, at, headings, block(note));
         }
         Ok(())
@@ -64,11 +64,11 @@ impl Desk<'_> {
     }
 }
 
-/// Where a note that was on `line` goes, and the headings that it needs there.
-fn place(document: &Document, note: &Former, line: usize) -> (usize, Vec<String>) {
+/// Where a note goes, and the headings that it needs there.
+fn place(document: &Document, note: &Former) -> (usize, Vec<String>) {
     let headings = &note.headings[..];
     let beside: Vec<&Piece> = document.pieces.iter().filter(|it| *it.headings == *headings).collect();
-    let next = beside.iter().find(|it| document.line_number(it.range.start) >= line);
+    let next = beside.get(note.frame.position);
     if let Some(at) = next.map(|it| it.outer.start).or(beside.last().map(|it| it.outer.end)) {
         return (at, Vec::new());
     }
