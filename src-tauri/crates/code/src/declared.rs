@@ -89,7 +89,7 @@ pub fn check_dependency(manifests: &Manifests, name: &str, step: Step) -> Verdic
         .iter()
         .any(|word| tree.is_in_code(word))
         || manifests.present().iter().any(|(file, _)| tree.blobs.text(file).to_lowercase().contains(&lower))
-        || tree.history.with_stem(&lower).any(|path| tree.history.exists(path, tree.history.last()));
+        || tree.has_stem(&lower);
     match manifests.end(&file, step, |manifest| listed(manifest).is_some()).filter(|_| !is_kept) {
         Some(end) => Change::new(name, ChangeKind::Removed, manifests.hunk(&end, &[&package])).into(),
         None => Verdict::Unknown,

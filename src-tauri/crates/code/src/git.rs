@@ -54,9 +54,10 @@ pub fn line_times(file: &Path, text: &str) -> Option<Vec<Option<Timestamp>>> {
     Some(blame(file, text, &[])?.into_iter().map(|line| Some(line?.1)).collect())
 }
 
-/// Like [`line_times`], with the commit that brought each line to the checked-out branch.
+/// Like [`line_times`], with the commit that brought each line to the checked-out branch. A line that
+/// came from another file keeps its commit, as when `CLAUDE.md` becomes a pointer to `AGENTS.md`.
 pub fn line_commits(file: &Path, text: &str) -> Option<Vec<Option<(String, Timestamp)>>> {
-    blame(file, text, &["--first-parent"])
+    blame(file, text, &["--first-parent", "-C"])
 }
 
 fn blame(file: &Path, text: &str, more: &[&str]) -> Option<Vec<Option<(String, Timestamp)>>> {

@@ -35,6 +35,8 @@ pub struct Commit {
 pub struct Timeline {
     pub role: Role,
     pub language: Option<Language>,
+    /// It has no extension, and can be run.
+    pub is_executable: bool,
     /// The blob from each step on. `None` is a deletion.
     pub versions: Vec<(Step, Option<Rc<str>>)>,
 }
@@ -128,6 +130,12 @@ impl History {
         self.under(path).any(|(_, timeline)| timeline.at(step).is_some())
     }
 
+    /// The last step at which a file or folder that is gone was there.
+    pub fn last_seen(&self, path: &str) -> Option<Step> {
+        let ends = self.under(path).filter_map(|(_, timeline)| Some(timeline.versions.last()?.0));
+        ends.max().filter(|_| !self.exists(path, self.last()))?.checked_sub(1)
+    }
+
     /// The files and folders, past or present, whose name has this stem.
     pub fn with_stem(&self, stem: &str) -> impl Iterator<Item = &str> {
         self.by_stem.get(stem).into_iter().flatten().map(String::as_str)
@@ -169,12 +177,19 @@ impl History {
                 let named = self.by_stem.entry(role::stem(&path[..end]).to_owned()).or_default();
                 named.insert(path[..end].to_owned());
             }
-            Timeline { role: role::role(&path), language: role::language(&path), versions: Vec::new() }
+            Timeline {
+                role: role::role(&path),
+                language: role::language(&path),
+                is_executable: false,
+                versions: Vec::new(),
+            }
         });
         // A submodule such as `three.js` has no text here.
         if entry.is_some_and(|(mode, _)| mode == "160000") {
             (timeline.role, timeline.language) = (Role::Other, None);
         }
+        timeline.is_executable |=
+            entry.is_some_and(|(mode, _)| mode == "100755") && !role::file_name(&path).contains('.');
         let blob: Option<Rc<str>> = entry.map(|(_, blob)| blob.into());
         timeline.versions.push((step, blob.clone()));
         if let Some(blob) = blob.filter(|_| step > 0) {
@@ -184,6 +199,10 @@ impl History {
 }
 
 impl Timeline {
+    pub fn is_source(&self, role: Role) -> bool {
+        self.role == role && self.language.is_some()
+    }
+
     pub fn at(&self, step: Step) -> Option<&Rc<str>> {
         self.versions[..self.versions.partition_point(|(from, _)| *from <= step)].last()?.1.as_ref()
     }

@@ -17,7 +17,7 @@ use super::reference::{Claim, Reference};
 use super::tree::Tree;
 use super::{head, verdict};
 
-const ANSWERS_SPACE: &str = "code-answers-3";
+const ANSWERS_SPACE: &str = "code-answers-4";
 /// An agent notes what it has just written, and commits it later in the working day.
 const UNCOMMITTED_FOR: SignedDuration = SignedDuration::from_hours(8);
 /// How many commits back a note with no date is tried, nearest first.
@@ -158,7 +158,7 @@ fn inspect(git: &Git, tip: Option<&str>, questions: &[&Question], cache: &Cache)
     let mut open: Vec<usize> = (0..questions.len()).collect();
     // Questions are put in order of time, as the files of one step are listed once.
     let mut settle = |step_of: &dyn Fn(usize) -> Option<Step>, judge: &dyn Fn(usize, Step) -> Verdict| {
-        open.sort_by_key(|&i| step_of(i));
+        open.sort_by_cached_key(|&i| step_of(i));
         open.retain(|&i| {
             let Some(step) = step_of(i) else { return true };
             let failures = tree.blobs.failures();
@@ -185,6 +185,11 @@ fn inspect(git: &Git, tip: Option<&str>, questions: &[&Question], cache: &Cache)
             verdict::before(&manifests, root, reference(i), step)
         });
     }
+    let last_seen = |i: usize| {
+        let written = earlier(i)?.0;
+        Some(first + verdict::last_seen(&tree.history, reference(i))?).filter(|seen| *seen < written)
+    };
+    settle(&last_seen, &|i, step| verdict::before(&manifests, root, reference(i), step));
     settle(&|i| Some(earlier(i)?.0), &|i, step| {
         let claim = questions[i].claim.as_ref();
         let change = claim.and_then(|claim| verdict::never(&manifests, root, reference(i), claim, step));

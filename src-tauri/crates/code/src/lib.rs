@@ -10,6 +10,7 @@ pub mod git;
 mod head;
 mod history;
 mod inspect;
+mod invented;
 mod lineage;
 mod literals;
 mod locate;
@@ -23,6 +24,7 @@ mod paths;
 mod reference;
 mod respelled;
 mod review;
+mod rivals;
 pub mod role;
 #[cfg(test)]
 mod sample;

@@ -17,6 +17,8 @@ use super::tree::Tree;
 /// Words that stand in for a name.
 const PLACEHOLDERS: &str =
     "foo bar baz qux xxx xx xyz x nn nnn yyyy name example sample my your some path new";
+/// Words that hardly ever start anything but a path.
+const SOURCE_FOLDERS: &str = "src lib app apps packages crates cmd internal pkg";
 /// What builds and programs write to, even where no `.gitignore` says so.
 const MADE_FOLDERS: &str =
     "dist build out output target generated gen tmp temp cache logs data coverage .git";
@@ -26,8 +28,13 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     let (history, name) = (&tree.history, role::file_name(end));
     let is_file = role::is_written_by_hand(name);
     // `tools/list` may be a method, and `docs/update` a branch.
-    let is_folder =
-        !name.contains('.') && (spelled.ends_with('/') || lead == "./" || end.matches('/').count() > 1);
+    let top = end.split_once('/').map_or("", |(top, _)| top);
+    let is_spelled_as_path = spelled.ends_with('/') || lead == "./" || end.matches('/').count() > 1;
+    let is_folder = !name.contains('.')
+        && (is_spelled_as_path
+            || claim.is_run
+            || among(SOURCE_FOLDERS, top)
+            || among(role::SCRIPT_FOLDERS, top));
     if !(is_file || is_folder)
         || lead.contains("..")
         || is_stand_in(end)
@@ -67,7 +74,7 @@ pub fn scope(tree: &Tree, glob: &str, all: &[String], step: Step) -> Option<Chan
     Some(Change::new(glob, ChangeKind::Missing, change::unblamed(glob, "", history.commits[step].time)))
 }
 
-fn is_stand_in(path: &str) -> bool {
+pub fn is_stand_in(path: &str) -> bool {
     let words = path.split(|c: char| !c.is_alphanumeric()).flat_map(helix_bg_text::words::parts);
     path.contains("..")
         || path.contains(['$', '@', '~', '+'])
@@ -100,6 +107,7 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     let within =
         |base: &str, path: &str| if base.is_empty() { path.to_owned() } else { format!("{base}/{path}") };
     let anywhere = |parent: &str| history.ending_with(parent).find(|path| is_folder(path)).map(str::to_owned);
+    let is_written_in = |language| history.files.values().any(|file| file.language == Some(language));
     if let Some(drawn) = claim.parent.strip_suffix('/') {
         // The top of a drawing is often the name of the project.
         let parent = anywhere(drawn).or_else(|| anywhere(drawn.split_once('/')?.1))?;
@@ -107,7 +115,6 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     }
     let Some((parent, name)) = end.rsplit_once('/') else {
         let is_script = is_command && role::language(end) == Some(role::Language::Shell);
-        let is_written_in = |language| history.files.values().any(|file| file.language == Some(language));
         let is_source = paths::has_distinct_name(end) && role::language(end).is_some_and(is_written_in);
         return ((is_script || is_source) && !claim.is_portable).then(|| within(&claim.folder, end));
     };
@@ -115,9 +122,11 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     let bases = Path::new(&claim.folder).ancestors().take(if claim.is_portable { 1 } else { usize::MAX });
     let two_deep = parent.match_indices('/').nth(1).map_or(parent, |(at, _)| &parent[..at]);
     let base = bases.filter_map(Path::to_str).find(|base| is_folder(&within(base, two_deep)));
-    let below =
-        || Some(within(&anywhere(parent).filter(|_| parent.contains('/') && !claim.is_portable)?, name));
-    base.map(|base| within(base, end)).or_else(below)
+    let is_source = role::language(end).is_some_and(is_written_in) && !claim.is_portable;
+    let top = end.split('/').next().filter(|top| is_source && is_folder(&within(&claim.folder, top)));
+    let is_telling = parent.contains('/') && !claim.is_portable || is_source && paths::has_distinct_name(end);
+    let below = || Some(within(&anywhere(parent).filter(|_| is_telling)?, name));
+    base.or(top.map(|_| &*claim.folder)).map(|base| within(base, end)).or_else(below)
 }
 
 fn is_made_by_code(tree: &Tree, name: &str, is_file: bool) -> bool {

@@ -58,7 +58,7 @@ pub fn check_subcommand(tree: &Tree, program: &str, name: &str, step: Step) -> V
 /// A name outlives its string wherever something else can give it: a field, a function, a case or a file.
 fn is_offered(tree: &Tree, name: &str, capitalised: &str, types: &[String]) -> bool {
     let last = name.rsplit(['/', '.']).find(|part| !part.is_empty()).unwrap_or(name);
-    if tree.history.with_stem(last).any(|path| tree.history.exists(path, tree.history.last())) {
+    if tree.has_stem(last) {
         return true;
     }
     if name.starts_with('/') {

@@ -70,7 +70,7 @@ pub fn check_stem(tree: &Tree, name: &str, step: Step) -> Verdict {
         files.any(|(_, file)| matches!(file.role, Role::Code | Role::Test) && file.at(step).is_some())
     };
     let then: Vec<&str> = history.with_stem(name).filter(is_code).collect();
-    if then.is_empty() || history.with_stem(name).any(|path| history.exists(path, history.last())) {
+    if then.is_empty() || tree.has_stem(name) {
         return Verdict::Unknown;
     }
     let Some(mut change) = fate(tree, name, &then, step) else { return Verdict::Unknown };

@@ -21,7 +21,7 @@ use super::reference::{self, Mention, Reference, Version};
 
 /// What instruction files can disagree about although the repository pins no version of it.
 const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
-    postgresql postgres mysql redis";
+    postgres mysql redis";
 /// Bounds the search of the working tree for a file that is not committed yet.
 const MOST_ENTRIES: usize = 20_000;
 
@@ -58,10 +58,11 @@ pub(super) fn cited<'a>(
     root: &Path,
     notes: impl Iterator<Item = (usize, &'a Note)>,
 ) -> Vec<(usize, Mention)> {
-    let (mut found, mut last_file) = (Vec::new(), None);
+    let (mut found, mut last_file, mut sections) = (Vec::new(), None, BTreeMap::new());
     for (i, note) in notes.filter(|(_, note)| note.is_written() && note.role != Role::Record) {
         let is_instructions = note.source.kind == SourceKind::Instructions || note.role == Role::Loaded;
         let file = file_in(root, note).filter(|_| is_instructions);
+        sections.insert(i, (file, &note.headings));
         // Every note of a file has its `paths:`.
         if let Some(file) = file.filter(|_| file != last_file) {
             found
@@ -69,6 +70,9 @@ pub(super) fn cited<'a>(
         }
         found.extend(reference::in_note(note, file).into_iter().map(|mention| (i, mention)));
         last_file = file;
+    }
+    for section in found.chunk_by_mut(|a, b| sections[&a.0] == sections[&b.0]) {
+        reference::introduce(section.iter_mut().map(|(_, mention)| mention));
     }
     found
 }
@@ -102,7 +106,7 @@ pub(super) fn review(
         review.problems.push(Problem::new(ProblemKind::Notice, git.root().join(path).display(), message));
     }
 
-    let (mut answers, mut versions) = (answers.each.into_iter(), Vec::new());
+    let (mut answers, mut versions, mut unsettled) = (answers.each.into_iter(), Vec::new(), Vec::new());
     for ((note, mention), asked) in mentions.into_iter().zip(asked) {
         let own: Vec<Answer> = answers.by_ref().take(asked).collect();
         let is_confirmed = own.iter().any(|answer| matches!(answer, Answer::Intact));
@@ -111,9 +115,13 @@ pub(super) fn review(
                 if change.is_known_to(&notes[note].text) || is_uncommitted(git.root(), &mention, &change) => {
             }
             Some(change) => review.stale.push(Stale { note, mention, change }),
+            None if matches!(mention.reference, Reference::Symbol(_)) && !is_confirmed => {
+                unsettled.push((note, mention))
+            }
             None => versions.extend(Given::of(git.root(), notes, note, mention, is_confirmed)),
         }
     }
+    review.stale.extend(repeats(&review.stale, unsettled, notes));
     review.stale.extend(disagreements(&versions, notes));
     review.stale.sort_by_key(|stale| stale.note);
     // A name can be gone both as a symbol and as a string.
@@ -127,6 +135,18 @@ pub(super) fn review(
         ))
     });
     Ok(review)
+}
+
+/// A name that one line shows to be the repository's, and missing, is missing on the other lines too.
+fn repeats(stale: &[Stale], unsettled: Vec<(usize, Mention)>, notes: &[Note]) -> Vec<Stale> {
+    let missing = stale.iter().map(|stale| &stale.change).filter(|change| change.kind == ChangeKind::Missing);
+    let missing: BTreeMap<&str, &Change> = missing.map(|change| (&*change.name, change)).collect();
+    let repeat = |(note, mention): (usize, Mention)| {
+        mention.claim.as_ref().filter(|claim| claim.is_plain)?;
+        let change = *missing.get(mention.reference.name())?;
+        (!change.is_known_to(&notes[note].text)).then(|| Stale { note, mention, change: change.clone() })
+    };
+    unsettled.into_iter().filter_map(repeat).collect()
 }
 
 fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {

@@ -38,11 +38,14 @@ const OTHER_LANGUAGES: &str = "rb rake kt kts scala cs fs vb cpp cc cxx hpp hh h
     lisp scm cr d sol cu metal gd v sv cmake";
 const DOCUMENTS_AND_DATA: &str = "md mdx mdc rst txt adoc json jsonl jsonc yaml yml toml ini cfg conf xml html css \
     scss csv lock plist png svg jpg pdf env log db ipynb";
+const DATA: &str = "json jsonc yaml yml toml xml ini cfg conf properties plist xcconfig pbxproj html css scss less \
+    graphql gql prisma erb haml slim heex twig tmpl tpl templ hbs j2 jinja liquid razor cshtml xaml bats feature mk";
 const MANIFESTS: &str =
     "package.json pyproject.toml Cargo.toml setup.cfg Makefile GNUmakefile justfile Justfile Dockerfile";
 const FOREIGN_FOLDERS: &str = "vendor vendored third_party third-party thirdparty node_modules pods dist \
     site-packages fixtures __fixtures__ testdata __snapshots__ .yarn";
 const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e example examples benches benchmarks mock mocks stubs fakes";
+pub(crate) const SCRIPT_FOLDERS: &str = "bin script scripts hack";
 const ARCHIVES: &str = "archive archives archived _archive _archived .archive attic graveyard _old";
 
 pub fn role(path: &str) -> Role {
@@ -78,6 +81,16 @@ pub fn is_archived(path: &str) -> bool {
 
 pub fn is_settings(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, end)| among("json yaml yml toml xml", end))
+}
+
+pub fn is_document(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| among("md mdx mdc rst txt adoc cursorrules", end))
+}
+
+/// Whether it is text that a program reads, such as settings, a schema or a template, and that has no language here.
+pub fn is_data(path: &str) -> bool {
+    let name = file_name(path);
+    name.contains(".env") || name.rsplit_once('.').is_some_and(|(_, end)| among(DATA, end))
 }
 
 /// Whether it is source, settings or a document, and not a log or an image.

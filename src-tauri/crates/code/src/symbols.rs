@@ -48,9 +48,16 @@ pub fn check_symbol(tree: &Tree, symbol: &Symbol, step: Step) -> Verdict {
 
 /// Whether the project's present code defines a function or type of this name.
 pub fn is_defined(tree: &Tree, name: &str) -> bool {
-    let is_it = |definition: &Definition| {
-        definition.name == name && matches!(definition.kind, Kind::Function | Kind::Type)
-    };
+    has_definition(tree, name, |kind| matches!(kind, Kind::Function | Kind::Type))
+}
+
+/// Likewise for a name of any kind, such as a field, a tool or a variable that it reads.
+pub fn is_declared(tree: &Tree, name: &str) -> bool {
+    has_definition(tree, name, |kind| kind != Kind::Extension)
+}
+
+fn has_definition(tree: &Tree, name: &str, is_wanted: impl Fn(Kind) -> bool) -> bool {
+    let is_it = |definition: &Definition| definition.name == name && is_wanted(definition.kind);
     let files = tree.present_with(&Needle::new(name), Role::Code);
     declaring_first(tree, files, name).0.iter().any(|file| !tree.sites(file, is_it).is_empty())
 }

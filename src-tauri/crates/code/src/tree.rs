@@ -1,14 +1,15 @@
 //! A repository's files through time, searched by word.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::blobs::{Blobs, Needle, Words};
 use super::history::{File, History, Step, Timeline};
+use super::manifest;
 use super::outline::{self, Definition};
-use super::role::Role;
+use super::role::{self, Role};
 
 pub struct Tree<'a> {
     pub history: History,
@@ -16,6 +17,7 @@ pub struct Tree<'a> {
     /// The last step asked about with its files: questions come in order of time.
     earlier: RefCell<FxHashMap<Role, (Step, Rc<Listing>)>>,
     present: RefCell<FxHashMap<Role, Rc<Listing>>>,
+    data: OnceCell<Rc<Listing>>,
 }
 
 #[derive(Default)]
@@ -34,7 +36,13 @@ pub struct Site {
 
 impl<'a> Tree<'a> {
     pub fn new(history: History, blobs: Blobs<'a>) -> Self {
-        Self { history, blobs, earlier: RefCell::default(), present: RefCell::default() }
+        Self {
+            history,
+            blobs,
+            earlier: RefCell::default(),
+            present: RefCell::default(),
+            data: OnceCell::new(),
+        }
     }
 
     /// The files as they were at `step` that hold the word and have changed since. No other can have
@@ -42,8 +50,10 @@ impl<'a> Tree<'a> {
     pub fn changed_with(&self, needle: &Needle, step: Step, role: Role) -> Vec<File> {
         let mut earlier = self.earlier.borrow_mut();
         if earlier.get(&role).is_none_or(|(listed, _)| *listed != step) {
-            let changed = |timeline: &Timeline| timeline.at(step) != timeline.at(self.history.last());
-            earlier.insert(role, (step, self.list(step, role, changed)));
+            let changed = |_: &str, timeline: &Timeline| {
+                timeline.is_source(role) && timeline.at(step) != timeline.at(self.history.last())
+            };
+            earlier.insert(role, (step, self.list(step, changed)));
         }
         self.search(&earlier[&role].1, needle)
     }
@@ -52,7 +62,9 @@ impl<'a> Tree<'a> {
     pub fn present_with(&self, needle: &Needle, role: Role) -> Vec<File> {
         let mut present = self.present.borrow_mut();
         self.search(
-            present.entry(role).or_insert_with(|| self.list(self.history.last(), role, |_| true)),
+            present
+                .entry(role)
+                .or_insert_with(|| self.list(self.history.last(), |_, timeline| timeline.is_source(role))),
             needle,
         )
     }
@@ -64,9 +76,34 @@ impl<'a> Tree<'a> {
 
     /// Whether a line of the present code that is no comment is `wanted`. Only files that hold `word` are read.
     pub fn is_on_a_line(&self, word: &str, wanted: impl Fn(&str) -> bool) -> bool {
+        self.has_line(&self.present_with(&Needle::new(word), Role::Code), wanted)
+    }
+
+    pub fn is_in_tests(&self, word: &str) -> bool {
+        self.has_line(&self.present_with(&Needle::new(word), Role::Test), |line| {
+            outline::has_word(line, word)
+        })
+    }
+
+    /// Whether present settings, templates, scripts with no extension or others' code have the word.
+    pub fn is_in_data(&self, word: &str) -> bool {
+        let is_wanted = |path: &str, timeline: &Timeline| match timeline.language {
+            Some(_) => timeline.role == Role::Foreign,
+            None => (role::is_data(path) || timeline.is_executable) && !manifest::is_lock(path),
+        };
+        !self
+            .search(self.data.get_or_init(|| self.list(self.history.last(), is_wanted)), &Needle::new(word))
+            .is_empty()
+    }
+
+    /// Whether a present file or folder has this name, but for its extension.
+    pub fn has_stem(&self, stem: &str) -> bool {
+        self.history.with_stem(stem).any(|path| self.history.exists(path, self.history.last()))
+    }
+
+    fn has_line(&self, files: &[File], wanted: impl Fn(&str) -> bool) -> bool {
         /// A word in more files than this is taken to be on such a line.
         const MOST_READ: usize = 40;
-        let files = self.present_with(&Needle::new(word), Role::Code);
         let has_it =
             |file| self.blobs.text(file).lines().any(|line| wanted(line) && !outline::is_comment(line));
         files.len() > MOST_READ || files.iter().any(has_it)
@@ -82,9 +119,9 @@ impl<'a> Tree<'a> {
         definitions.map(|definition| Site { file: file.clone(), definition: definition.clone() }).collect()
     }
 
-    fn list(&self, step: Step, role: Role, wanted: impl Fn(&Timeline) -> bool) -> Rc<Listing> {
+    fn list(&self, step: Step, wanted: impl Fn(&str, &Timeline) -> bool) -> Rc<Listing> {
         let files: Vec<File> = (self.history.files.iter())
-            .filter(|(_, timeline)| timeline.role == role && timeline.language.is_some() && wanted(timeline))
+            .filter(|(path, timeline)| wanted(path, timeline))
             .filter_map(|(path, timeline)| {
                 Some(File { path: path.clone(), blob: timeline.at(step)?.clone() })
             })

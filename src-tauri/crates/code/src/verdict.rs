@@ -7,12 +7,12 @@ use helix_bg_text::words::is_compound;
 
 use super::blobs::Needle;
 use super::change::{Change, ChangeKind, Verdict};
-use super::history::Step;
+use super::history::{History, Step};
 use super::manifests::Manifests;
 use super::outline::is_variable;
 use super::reference::{Claim, Reference};
 use super::role::{self, Role};
-use super::{declared, literals, missing, offered, paths, stubs, symbols, versions};
+use super::{declared, invented, literals, missing, offered, paths, rivals, stubs, symbols, versions};
 
 /// The most that [`earlier`] gives.
 pub const EARLIER_STEPS: usize = 3;
@@ -80,7 +80,23 @@ pub fn never(
         Reference::Scope { glob, all } => missing::scope(manifests.tree, glob, all, step),
         _ if claim.is_portable => None,
         Reference::Task(name, runner) => declared::missing_task(manifests, name, runner, step),
+        Reference::Symbol(symbol) => invented::symbol(manifests.tree, symbol, claim, step),
+        Reference::Package(name) | Reference::Word(name) => rivals::replaced(manifests, name, step),
         Reference::Version(version) => versions::too_old(manifests, version, step),
+        _ => None,
+    }
+}
+
+/// When the repository last had a file of this name, which may be between the steps that are tried.
+pub fn last_seen(history: &History, reference: &Reference) -> Option<Step> {
+    match reference {
+        Reference::Path(_) => {
+            let end = reference.name().trim_start_matches("./");
+            history.ending_with(end).filter_map(|path| history.last_seen(path)).max()
+        }
+        Reference::Symbol(symbol) => {
+            history.with_stem(&symbol.name).filter_map(|path| history.last_seen(path)).max()
+        }
         _ => None,
     }
 }

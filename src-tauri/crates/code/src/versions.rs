@@ -3,13 +3,18 @@
 //! A repository pins one thing in many places, and a note may mean any of them. So a version is wrong only when
 //! no pin agrees with it.
 
+use helix_bg_text::lexicon::among;
+
 use super::change::{self, Change, ChangeKind, Respelling, Verdict};
 use super::history::{File, Step};
-use super::manifest::{Manifest, Pin, PinKind};
+use super::manifest::{self, Manifest, Pin, PinKind};
 use super::manifests::{self, Manifests, Parsed};
 use super::number::Number;
 use super::reference::Version;
 use super::role;
+
+/// Their clients are packages of the same name, with other numbers.
+const SERVERS: &str = "postgres mysql mariadb redis mongo elasticsearch sqlite";
 
 /// A version that a pin gave at `step`, and has left.
 pub fn check(manifests: &Manifests, version: &Version, step: Step) -> Verdict {
@@ -22,17 +27,22 @@ pub fn check(manifests: &Manifests, version: &Version, step: Step) -> Verdict {
     then.find_map(|old| pinned.left(&old, step)).map_or(Verdict::Unknown, Verdict::from)
 }
 
-/// A version that is older than the least which the manifests allow, whenever the line was written.
+/// A version that is older than all that the manifests give, whenever the line was written.
 pub fn too_old(manifests: &Manifests, version: &Version, step: Step) -> Option<Change> {
     let pinned = Pinned::of(manifests, version)?;
-    let numbers = || {
-        pinned.now.iter().flat_map(|(file, pin)| pin.numbers.iter().map(move |number| (file, pin, number)))
+    let is_server = among(SERVERS, pinned.subject);
+    let is_client = |file: &File, pin: &Pin| {
+        is_server && (pin.kind == PinKind::Dependency || manifest::is_lock(&file.path))
     };
-    if numbers().any(|(.., number)| number.compare(&version.number).is_le()) {
+    let numbers = || {
+        let pins = pinned.now.iter().filter(|(file, pin)| !is_client(file, pin));
+        pins.flat_map(|(file, pin)| pin.numbers.iter().map(move |number| (file, pin, number)))
+    };
+    if pinned.agrees() || numbers().any(|(.., number)| number.compare(&version.number).is_le()) {
         return None;
     }
-    let least = numbers().filter(|(_, pin, _)| pin.kind != PinKind::Exact);
-    let (file, pin, number) = least.min_by_key(|(.., number)| number.parts())?;
+    let (file, pin, number) =
+        numbers().min_by_key(|(_, pin, number)| (pin.kind == PinKind::Exact, number.parts()))?;
     let text = manifests.tree.blobs.text(file);
     let line = manifests::line_with(&text, &[&pin.name, &number.to_string()]).1;
     let when = manifests.tree.history.commits[step].time;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::PinKind::{self, Dependency, Exact, Least};
-use super::{Manifest, Task, trees};
+use super::{Manifest, Task, requirements, trees};
 use crate::role;
 
 /// What the values at a path are.
@@ -15,16 +15,21 @@ enum Holds {
     Named(PinKind),
     /// The same, under a key such as `node-version`.
     Setting(PinKind),
-    /// A name and a version in one string, such as `httpx>=0.27` or `pnpm@9.1.0`.
-    Joined(PinKind),
+    /// A name and a version in one string, such as `pnpm@9.1.0` or `actions/checkout@v4`.
+    Joined,
+    /// Python's, such as `httpx>=0.27`.
+    Requirement,
+    Image,
+    /// Targets of .NET, such as `net8.0;net9.0`.
+    Frameworks,
     Tasks(&'static str),
     /// A sign that the runner has tasks elsewhere.
     MoreTasks(&'static str),
 }
-use Holds::{Joined, MoreTasks, Named, Setting, Tasks, VersionOf};
+use Holds::{Frameworks, Image, Joined, MoreTasks, Named, Requirement, Setting, Tasks, VersionOf};
 
 struct Format {
-    /// The names of its files, or the folder that they are in.
+    /// The names of its files, in which `*` stands for anything, or the folder that they are in.
     files: &'static str,
     parse: fn(&str) -> Result<Value, String>,
     paths: &'static [(&'static str, Holds)],
@@ -43,7 +48,7 @@ const FORMATS: &[Format] = &[
             ("workspaces/catalog/*", Named(Dependency)),
             ("engines/*", Named(Least)),
             ("volta/*", Named(Exact)),
-            ("packageManager", Joined(Exact)),
+            ("packageManager", Joined),
             ("version", VersionOf("version", Exact)),
             ("scripts/*", Tasks("npm")),
         ],
@@ -91,10 +96,10 @@ const FORMATS: &[Format] = &[
         paths: &[
             ("project/requires-python", VersionOf("python", Least)),
             ("project/version", VersionOf("version", Exact)),
-            ("project/dependencies", Joined(Dependency)),
-            ("project/optional-dependencies/*", Joined(Dependency)),
-            ("dependency-groups/*", Joined(Dependency)),
-            ("tool/uv/dev-dependencies", Joined(Dependency)),
+            ("project/dependencies", Requirement),
+            ("project/optional-dependencies/*", Requirement),
+            ("dependency-groups/*", Requirement),
+            ("tool/uv/dev-dependencies", Requirement),
             ("tool/poetry/dependencies|dev-dependencies/*", Named(Dependency)),
             ("tool/poetry/group/*/dependencies/*", Named(Dependency)),
             ("tool/poe/tasks/*", Tasks("poe")),
@@ -138,6 +143,29 @@ const FORMATS: &[Format] = &[
         paths: &[("tasks/*", Tasks("task")), ("includes", MoreTasks("task"))],
     },
     Format {
+        files: "compose.yml compose.yaml docker-compose*.yml docker-compose*.yaml",
+        parse: trees::yaml,
+        paths: &[("services/*/image", Image)],
+    },
+    Format {
+        files: "pubspec.yaml",
+        parse: trees::yaml,
+        paths: &[
+            ("environment/sdk", VersionOf("dart", Least)),
+            ("dependencies|dev_dependencies/*", Named(Dependency)),
+        ],
+    },
+    Format {
+        files: "*.csproj Directory.Build.props",
+        parse: trees::xml,
+        paths: &[("PropertyGroup/TargetFramework|TargetFrameworks", Frameworks)],
+    },
+    Format {
+        files: ".pre-commit-config.yaml",
+        parse: trees::yaml,
+        paths: &[("repos/hooks", Named(Dependency))],
+    },
+    Format {
         files: WORKFLOWS,
         parse: trees::yaml,
         paths: &[
@@ -145,6 +173,8 @@ const FORMATS: &[Format] = &[
             ("jobs/*/strategy/matrix/*", Setting(Exact)),
             ("jobs/*/strategy/matrix/include/*", Setting(Exact)),
             ("jobs/*/strategy/matrix/node|python|go|rust|java|php|ruby|swift|xcode", Named(Exact)),
+            ("jobs/*/steps/uses", Joined),
+            ("jobs/*/services/*/image", Image),
             ("jobs/*/env/*", Setting(Exact)),
             ("env/*", Setting(Exact)),
         ],
@@ -157,7 +187,10 @@ pub fn reads(path: &str) -> bool {
 
 fn format(path: &str) -> Option<&'static Format> {
     let is_workflow = path.starts_with(WORKFLOWS) && (path.ends_with(".yml") || path.ends_with(".yaml"));
-    let is_it = |name: &str| role::is_end_of(path, name) || is_workflow && name == WORKFLOWS;
+    let is_it = |name: &str| match name.split_once('*') {
+        Some((start, end)) => path.ends_with(end) && role::file_name(path).starts_with(start),
+        None => role::is_end_of(path, name) || is_workflow && name == WORKFLOWS,
+    };
     FORMATS.iter().find(|format| format.files.split(' ').any(is_it))
 }
 
@@ -179,7 +212,7 @@ fn note(key: &str, value: &Value, holds: Holds, manifest: &mut Manifest) {
     match holds {
         VersionOf(name, kind) => manifest.pin(name, version(), kind),
         Named(kind) => {
-            let name = field("name|identity|package|artifactId").unwrap_or(key);
+            let name = field("id").or_else(|| field("name|identity|package|artifactId")).unwrap_or(key);
             manifest.pin(name.strip_prefix("node_modules/").unwrap_or(name), version(), kind);
         }
         Setting(kind) => {
@@ -187,10 +220,24 @@ fn note(key: &str, value: &Value, holds: Holds, manifest: &mut Manifest) {
                 manifest.pin(name, version(), kind);
             }
         }
-        Joined(kind) => {
-            let text = value.as_str().and_then(|text| text.split(';').next()).unwrap_or_default();
-            let (name, rest) = text.split_at(text.find(|c| " [(<>=!~@".contains(c)).unwrap_or(text.len()));
-            manifest.pin(name, rest.rsplit([']', '@']).next().unwrap_or(rest), kind);
+        Joined => {
+            if let Some((name, number)) = version().split_once('@') {
+                // An action may be pinned by a commit, whose id can start with figures.
+                let is_commit = number.len() > 6 && number.bytes().all(|byte| byte.is_ascii_hexdigit());
+                manifest.pin(name, if is_commit { "" } else { number }, Exact);
+            }
+        }
+        Requirement => {
+            if let Some((name, versions)) = requirements::requirement(version()) {
+                manifest.pin(name, versions, Dependency);
+            }
+        }
+        Image => manifest.pin_image(version()),
+        Frameworks => {
+            let numbers = version().split(';').filter_map(|target| target.strip_prefix("net"));
+            numbers
+                .filter(|number| number.contains('.'))
+                .for_each(|number| manifest.pin("net", number, Least));
         }
         Tasks(runner) => {
             let aliases =

@@ -9,7 +9,6 @@ use super::Manifest;
 use super::PinKind::{self, Dependency, Exact, Least};
 use crate::{outline, role};
 
-const SWIFT: &str = "Package.swift Project.swift Dependencies.swift";
 const GRADLE: &str = "build.gradle build.gradle.kts";
 
 /// The names of the files, what is pinned unless the pattern has a `name`, and the pattern.
@@ -24,34 +23,14 @@ const SETTINGS: &[(&str, &str, PinKind, &str)] = &[
     (".tuist-version", "tuist", Exact, r"\A\s*(?<version>\S+)"),
     ("rust-toolchain", "rust", Exact, r"\A\s*(?<version>\S+)"),
     (".tool-versions .sdkmanrc", "", Exact, r"^(?<name>[A-Za-z0-9_\-]+)[ \t=]+(?<version>\S+)"),
-    ("Dockerfile", "", Exact, r"^FROM (?:--\S+ )?(?<name>[a-z]+):(?<version>[0-9.]+)"),
-    ("go.mod", "go", Least, r"^go (?<version>\S+)"),
-    ("go.mod", "go", Exact, r"^toolchain go(?<version>\S+)"),
-    ("go.mod", "", Dependency, r"^(?:require)?[ \t]+(?<name>\S+) (?<version>v\S+)[ \t]*$"),
-    (
-        "requirements.txt requirements-dev.txt dev-requirements.txt",
-        "",
-        Dependency,
-        r"^(?<name>[A-Za-z0-9][A-Za-z0-9_.\-]*)(?:\[[^\]\n]*\])?(?<version>[^;#\n]*)",
-    ),
+    ("Dockerfile Containerfile", "", Exact, r"^FROM (?:--\S+ )?(?:\S+/)?(?<name>[a-z]+):(?<version>[0-9.]+)"),
+    ("mix.exs", "elixir", Least, r#"elixir: "(?<version>[^"\n]+)"#),
+    ("mix.exs", "", Dependency, r#"\{:(?<name>[a-z_]+), "(?<version>[^"\n]+)"#),
+    ("setup.py setup.cfg", "python", Least, r#"python_requires *= *["']?(?<version>[^"'\n]+)"#),
     ("yarn.lock", "", Exact, r#"^"?(?<name>@?[^@"\n]+)@.*\n +version:? "?(?<version>[0-9.]+)"#),
     ("Gemfile", "ruby", Least, r#"^ruby +["'](?<version>[^"'\n]+)"#),
     ("Gemfile", "", Dependency, r#"^ *gem +["'](?<name>[^"'\n]+)["'](?:, *["'](?<version>[^"'\n]+))?"#),
     ("Gemfile.lock", "", Exact, r"^    (?<name>[^ \n]+) \((?<version>[0-9.]+)"),
-    ("Package.swift", "swift", Least, r"\A// *swift-tools-version: *(?<version>[0-9.]+)"),
-    (SWIFT, "swift", Exact, r"swiftLanguage[A-Za-z]+[(: \[]+\.v(?<version>[0-9_]+)"),
-    (
-        SWIFT,
-        "",
-        Least,
-        r#"\.(?<name>iOS|macOS|tvOS|watchOS|visionOS)\((?:\.v|"|targetVersion: ")(?<version>[0-9._]+)"#,
-    ),
-    (
-        SWIFT,
-        "",
-        Dependency,
-        r#"url: *"[^"\n]*/(?<name>[^"/\n]+?)(?:\.git)?"(?:,[^"]{0,60}"(?<version>[0-9][^"\n]*)")?"#,
-    ),
     ("project.pbxproj", "ios", Least, r"IPHONEOS_DEPLOYMENT_TARGET = (?<version>[0-9.]+)"),
     ("project.pbxproj", "macos", Least, r"MACOSX_DEPLOYMENT_TARGET = (?<version>[0-9.]+)"),
     ("project.pbxproj Project.swift", "swift", Exact, r#"SWIFT_VERSION[ ="':]+(?<version>[0-9.]+)"#),

@@ -1,8 +1,11 @@
 //! What a manifest, lock file, tool pin or CI workflow says: its versions, dependencies and tasks.
 
 mod documents;
+mod go;
 mod literal;
 mod recipes;
+mod requirements;
+mod swift;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -55,7 +58,8 @@ const LOCKS: &str = "Cargo.lock package-lock.json pnpm-lock.yaml yarn.lock uv.lo
 const MAIN_PACKAGES: &str = "core kit client framework framework-bundle";
 
 pub fn is_manifest(path: &str) -> bool {
-    (documents::reads(path) || literal::reads(path) || recipes::runner(path).is_some())
+    let readers = [documents::reads, go::reads, literal::reads, requirements::reads, swift::reads];
+    (readers.iter().any(|reads| reads(path)) || recipes::runner(path).is_some())
         && role::role(path) != Role::Foreign
 }
 
@@ -73,6 +77,11 @@ pub fn subject(name: &str) -> String {
         "msrv" | "rustc" => "rust",
         "tailwind" => "tailwindcss",
         "ipados" => "ios",
+        "postgresql" => "postgres",
+        "mongodb" => "mongo",
+        "dotnet" => "net",
+        "biomejsbiome" => "biome",
+        "playwrighttest" => "playwright",
         other => other.strip_suffix("js").filter(|rest| rest.len() > 2).unwrap_or(other),
     }
     .to_owned()
@@ -83,7 +92,15 @@ impl Manifest {
         let (mut manifest, text) = (Self::default(), text.trim_start_matches('\u{feff}'));
         literal::read(path, text, &mut manifest);
         recipes::read(path, text, &mut manifest);
-        manifest.fault = documents::read(path, text, &mut manifest).err();
+        if swift::reads(path) {
+            swift::read(text, &mut manifest);
+        }
+        let parsed = match path {
+            _ if go::reads(path) => go::read(text, &mut manifest),
+            _ if requirements::reads(path) => requirements::read(text, &mut manifest),
+            _ => documents::read(path, text, &mut manifest),
+        };
+        manifest.fault = parsed.err();
         manifest
     }
 
@@ -93,6 +110,16 @@ impl Manifest {
 
     pub fn task(&self, runner: &str, name: &str) -> Option<&Task> {
         self.tasks.iter().find(|task| task.runner == runner && task.name == name)
+    }
+
+    /// A container's image, such as `docker.io/library/postgres:17-alpine`.
+    fn pin_image(&mut self, image: &str) {
+        if let Some((name, tag)) =
+            role::file_name(image).split_once(':').filter(|(name, _)| !name.contains('@'))
+        {
+            let is_numbered = tag.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+            self.pin(name, if is_numbered { tag } else { "" }, PinKind::Exact);
+        }
     }
 
     fn pin(&mut self, name: &str, requirement: &str, kind: PinKind) {

@@ -42,21 +42,36 @@ fn cargo_python_and_go() {
     let python = "[project]\nrequires-python = '<4,>=3.10'\ndependencies = ['httpx[h2]>=0.27; os_name == \"nt\"', 'rich']";
     check("pyproject.toml", python, "httpx=0.27 python=3.10 rich=");
     check("requirements.txt", "# old==1\nDjango==4.2.1  # web\n-r more.txt\n", "django=4.2.1");
+    let pinned =
+        "rich[jupyter] == 13.7 \\\n  --hash=sha256:1\ntill @ https://example.org/till-2.zip\n./vendored\n";
+    check("requirements/dev.txt", pinned, "rich=13.7 till=");
     let go = "module a\r\n\r\ngo 1.22.1\r\nrequire (\r\n\tx.org/b/chi/v5 v5.1.0\r\n\tx.org/c v1.0.0 // indirect\r\n)\r\n";
     check("go.mod", go, "chi=5.1.0 go=1.22.1 xorgbchiv5=5.1.0");
+    let go =
+        "require x.org/a v1.2.0 // why\nexclude (\n\tx.org/b v1.0.0\n)\nreplace x.org/a => x.org/c v1.3.0\n";
+    check("go.mod", go, "a=1.2.0,1.3.0 xorga=1.2.0,1.3.0");
 }
 
 #[test]
 fn swift_java_php_and_ruby() {
-    let swift = "// swift-tools-version: 5.9\nplatforms: [.iOS(.v17), .macOS(.v10_15)],\n// .tvOS(.v13)\n\
-        .package(url: \"https://example.org/a/Nuke.git\", from: \"12.1.0\")";
-    check("Package.swift", swift, "ios=17 macos=10.15 nuke=12.1.0 swift=5.9");
+    let swift = r#"// swift-tools-version: 5.9
+        let package = Package(
+            platforms: [.iOS(.v17), .macOS(.v10_15)], /* .tvOS(.v13) */
+            dependencies: [
+                .package(
+                    url: "https://example.org/a/Nuke.git",
+                    .upToNextMajor(from: "12.1.0")
+                ),
+                .package(url: "https://example.org/a/Tip", revision: "3f9c2a1"),
+            ]
+        )"#;
+    check("Package.swift", swift, "ios=17 macos=10.15 nuke=12.1.0 swift=5.9 tip=");
     check(
         "Package.resolved",
         r#"{"pins": [{"identity": "nuke", "state": {"version": "12.4.0"}}]}"#,
         "nuke=12.4.0",
     );
-    check("App/Project.swift", "deploymentTargets: .iOS(\"18.0\")", "ios=18.0");
+    check("App/Project.swift", "let app = Target(deploymentTargets: .iOS(\"18.0\"))", "ios=18.0");
     let pom = "<project><properties><java.version>1.8</java.version></properties><dependencies><dependency>\
         <artifactId>guava</artifactId><version>33.1</version></dependency></dependencies></project>";
     check("pom.xml", pom, "guava=33.1 java=8");
@@ -81,6 +96,15 @@ fn tool_pins_and_workflows() {
     let workflow = "jobs:\n  test:\n    strategy:\n      matrix:\n        python-version: [3.9, 3.10]\n    \
         steps:\n      - with:\n          python-version: ${{ matrix.python-version }}\n          depth: 1\n";
     check(".github/workflows/ci.yml", workflow, "python=3.9,3.10");
+    let actions =
+        "jobs:\n  a:\n    steps:\n      - uses: actions/cache@v4\n      - uses: actions/stale@11bd7190\n";
+    check(".github/workflows/ci.yml", actions, "actionscache=4 actionsstale=");
+    let services =
+        "services:\n  db:\n    image: localhost:5000/postgres:17-alpine\n  web:\n    image: nginx:latest\n";
+    check("docker-compose.dev.yml", services, "nginx= postgres=17");
+    let project =
+        "<Project><PropertyGroup><TargetFrameworks>net48;net8.0</TargetFrameworks></PropertyGroup></Project>";
+    check("Till/Till.csproj", project, "net=8.0");
 }
 
 #[test]
@@ -102,9 +126,14 @@ fn tasks() {
 #[test]
 fn what_cannot_be_parsed_says_why() {
     let deep = "[".repeat(200);
-    for (path, text) in
-        [("package.json", "{\n,"), ("Cargo.toml", "\n[a"), ("pom.xml", "<a>"), ("Taskfile.yml", &deep)]
-    {
+    for (path, text) in [
+        ("package.json", "{\n,"),
+        ("Cargo.toml", "\n[a"),
+        ("pom.xml", "<a>"),
+        ("Taskfile.yml", &deep),
+        ("go.mod", "require (\n"),
+        ("requirements.txt", "two words"),
+    ] {
         assert!(Manifest::of(path, text).fault.is_some_and(|fault| !fault.contains('\n')), "{path}");
     }
 }

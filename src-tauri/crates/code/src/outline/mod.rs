@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::settings::{is_variable, may_hold_flag};
+pub use self::syntax::parse;
 use super::role::Language;
 
 #[derive(Default, Serialize, Deserialize)]

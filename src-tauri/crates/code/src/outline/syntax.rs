@@ -30,7 +30,7 @@ pub fn outline(text: &str, language: Language) -> Option<Outline> {
     }
 }
 
-fn parse(text: &str, language: Language) -> Option<Tree> {
+pub fn parse(text: &str, language: Language) -> Option<Tree> {
     let grammar = match language {
         _ if text.len() > LARGEST_BYTES => return None,
         Language::Rust => tree_sitter_rust::LANGUAGE,

@@ -1,5 +1,6 @@
 //! The tasks and subcommands in a note's commands.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use helix_bg_text::lexicon::among;
@@ -7,6 +8,7 @@ use regex::Regex;
 
 use super::layout::{Layout, Setting};
 use super::{Mention, Reference};
+use crate::role::SCRIPT_FOLDERS;
 
 /// Commands whose flags and subcommands are their own, whatever the project's are called.
 pub const OTHERS_COMMANDS: &str = "git gh cargo rustup npm npx pnpm yarn bun pip pipx uv poetry pytest docker kubectl \
@@ -75,6 +77,15 @@ pub fn needs_task(layout: &Layout, name: &str, at: usize) -> bool {
 pub fn runs_path(layout: &Layout, at: usize) -> bool {
     layout.command_before(at).is_some_and(|words| match words.last() {
         Some(last) => among(INTERPRETERS, last) && !words.contains(&"vitest"),
-        None => layout.text[at..].starts_with("./") || layout.setting(at) == Setting::Span,
+        None => {
+            let folder = layout.text[at..].split(['/', ' ', '\n']).next().unwrap_or_default();
+            folder == "." || among(SCRIPT_FOLDERS, folder) || layout.setting(at) == Setting::Span
+        }
     })
+}
+
+/// Whether a path is the first word of a command, and not only named.
+pub fn is_program(layout: &Layout, path: &Range<usize>) -> bool {
+    let is_alone = layout.fills_a_span(path) && !layout.text[path.clone()].starts_with("./");
+    !is_alone && layout.command_before(path.start).is_some_and(|words| words.is_empty())
 }

@@ -114,6 +114,30 @@ impl<'a> Layout<'a> {
             && after.starts_with(['`', ':', '#'])
     }
 
+    /// Whether a name is all that a code span or bold type holds, but for its type and its arguments, or is a
+    /// test that a command picks from a file.
+    pub fn sets_apart(&self, name: &Range<usize>) -> bool {
+        let line = line_around(self.text, name.start);
+        let (before, after) = (&self.text[line.start..name.start], &self.text[name.end..]);
+        let lead = before.trim_end_matches(|c: char| c.is_alphanumeric() || "_.:/#".contains(c));
+        match self.setting(name.start) {
+            Setting::Prose => {
+                before.ends_with("**") && after.starts_with("**") && self.heads_a_line(name.start)
+            }
+            Setting::Span if lead.ends_with('`') => {
+                after.starts_with(['`', '(', '.']) || after.starts_with("::")
+            }
+            _ => before.ends_with("::") && before[lead.len()..].contains('/') && self.is_shell(name.start),
+        }
+    }
+
+    /// Whether only the marks of a list, a table, a heading or a drawing stand before `at` on its line.
+    pub fn heads_a_line(&self, at: usize) -> bool {
+        let before = &self.text[line_around(self.text, at).start..at];
+        let marks = before.trim_end_matches(['`', '*', '[']);
+        !marks.trim().is_empty() && !marks.contains(|c: char| c.is_alphabetic() || c == '`')
+    }
+
     pub fn offset(&self, part: &str) -> usize {
         part.as_ptr() as usize - self.text.as_ptr() as usize
     }

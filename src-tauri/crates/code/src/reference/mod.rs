@@ -5,6 +5,7 @@
 mod commands;
 mod drawings;
 mod gone;
+mod kin;
 mod layout;
 mod packages;
 mod stance;
@@ -25,6 +26,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use self::commands::OTHERS_COMMANDS;
+pub(crate) use self::kin::introduce;
 use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
 pub use self::versions::Version;
@@ -102,6 +104,11 @@ pub(crate) struct Claim {
     pub is_portable: bool,
     /// It is said so plainly that it counts even if the repository never had the thing.
     pub is_plain: bool,
+    /// A command runs it.
+    pub is_run: bool,
+    /// It is a name in a list, with the nearest others of that list.
+    pub is_listed: bool,
+    pub kin: Vec<String>,
 }
 
 /// Starts a link in a Cursor rule, which leads from the top of the repository.
@@ -135,7 +142,12 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
     }
     let layout = Layout::of(&note.text);
     let names = if file.is_some() { packages::names(&layout) } else { Vec::new() };
-    let others = [packages::words(&layout), names, versions::mentions(&layout)].concat();
+    let others = [
+        packages::words(&layout),
+        names,
+        versions::mentions(&layout, note.headings.last().map_or("", String::as_str)),
+    ]
+    .concat();
     let mut found = cited(&layout, &note.cites, others);
     let Some(file) = file else { return found };
     let parents = drawings::parents(&layout);
@@ -152,12 +164,18 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             },
             Reference::Task(name, _) => commands::needs_task(&layout, name, at),
             Reference::Version(version) => version.is_surely_one(&note.text[range.end..]),
+            Reference::Symbol(_) => layout.sets_apart(range),
+            Reference::Package(_) | Reference::Word(_) => true,
             _ => false,
         };
         let is_link = note.text[..at].ends_with(CURSOR_LINK);
         mention.claim = (is_link || stance::is_present(&layout, at)).then(|| Claim {
             parent: parent.cloned().unwrap_or_default(),
             is_plain: is_link || is_meant() && stance::is_plain(&layout, at, &note.headings),
+            is_run: mention.reference.is_path() && commands::is_program(&layout, range),
+            is_listed: matches!(mention.reference, Reference::Symbol(_))
+                && is_meant()
+                && kin::is_listed(&layout, range),
             ..Claim::by(file)
         });
     }

@@ -13,7 +13,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\*\*([A-Za-z@][A-Za-z0-9_./\-]+)\*\*|[a-z,:+*] \(?([A-Z][A-Za-z0-9]{2,}(?:\.js)?)")
+    Regex::new(r"\*\*([A-Za-z@][A-Za-z0-9_./\-]+)\*\*|[a-z,:+*|\-] \(?([A-Z][A-Za-z0-9]{2,}(?:\.js)?)")
         .expect("a valid pattern")
 });
 

@@ -26,6 +26,14 @@ const UNSURE: &str = "create creates created creating new generate generates gen
     downloads scaffold will would could might plan planned todo future proposed roadmap next optional optionally if \
     unless default defaults example examples template templates pattern convention naming ignored gitignored \
     untracked local runtime temporary upstream external sibling separate another repo repos clone your their";
+/// Those of [`UNSURE`] that still cast doubt where the thing is described, or the reader is sent to it.
+const DOUBTING: &str = "generated created will planned todo future proposed roadmap optional optionally if example examples \
+    ignored gitignored untracked upstream external sibling repo repos your their";
+/// Likewise for [`PAST`].
+const GONE: &str = "was were former formerly previously removed deleted dropped retired deprecated obsolete";
+/// What these are said of is there already.
+const POINTERS: &str = "see read update edit modify";
+const PLACINGS: &str = "is are live lives defined located implemented found configured";
 /// What follows shows how things are named.
 const NAMING: &str = "naming camelcase pascalcase snake_case suffix";
 /// The section lists what has happened.
@@ -84,11 +92,33 @@ pub fn is_a_programs_string(layout: &Layout, at: usize) -> bool {
 /// Whether the sentence speaks of the present, and does not forbid or deny the thing.
 pub fn is_present(layout: &Layout, at: usize) -> bool {
     let sentence = layout.sentence(at);
-    let mut around = layout.lead_ins(at).into_iter().chain([sentence.clone()]);
-    !layout.text[sentence.clone()].contains(['❌', '→'])
-        && !layout.text[sentence.clone()].contains("~~")
+    let text = &layout.text[sentence.clone()];
+    let says = |range, list| layout.words(range).any(|word| among(list, &word));
+    // One arrow leads from the old to the new, and several show a flow.
+    let is_replaced = text.matches('→').count() == 1 && layout.text[at..sentence.end].contains('→');
+    !(is_replaced || text.contains('❌') || text.contains("~~"))
         && !layout.words(sentence.start..at).any(|word| is_negation(&word))
-        && !around.any(|range| layout.words(range).any(|word| among(PAST, &word)))
+        && !says(sentence, if is_pointed_at(layout, at) { GONE } else { PAST })
+        && !layout.lead_ins(at).into_iter().any(|range| says(range, PAST))
+}
+
+/// Whether the line describes the thing, or sends the reader to it. Its other words are then about what it does.
+fn is_pointed_at(layout: &Layout, at: usize) -> bool {
+    layout.heads_a_line(at) || is_sent_to(layout, at)
+}
+
+fn is_sent_to(layout: &Layout, at: usize) -> bool {
+    match &layout
+        .words(
+            layout.sentence(at).start
+                ..layout.code_at(at).map_or(at, |(code, _)| code.start).max(layout.sentence(at).start),
+        )
+        .collect::<Vec<_>>()[..]
+    {
+        [.., verb, last] if among("in at under", last) => among(PLACINGS, verb),
+        [.., last] => among(POINTERS, last),
+        [] => false,
+    }
 }
 
 /// Whether nothing around it says that the thing is yet to be made, optional or elsewhere.
@@ -102,10 +132,13 @@ pub fn is_plain(layout: &Layout, at: usize, headings: &[String]) -> bool {
         &layout.text[layout.text.ceil_char_boundary(at.saturating_sub(LONGEST_SCRIPT)).max(block.start)..at]
     });
     let heading = headings.last().map(|heading| heading.to_lowercase()).unwrap_or_default();
-    let around = layout.lead_ins(at).into_iter().chain([sentence]).flat_map(|range| layout.words(range));
-    let mut words = around.chain(heading.split(|c: char| !c.is_alphabetic()).map(str::to_owned));
+    let above = layout.lead_ins(at).into_iter().flat_map(|range| layout.words(range));
+    let mut above = above.chain(heading.split(|c: char| !c.is_alphabetic()).map(str::to_owned));
+    let doubts = |is_sure: bool| if is_sure { DOUBTING } else { UNSURE };
+    let (in_sentence, in_lead) = (doubts(is_pointed_at(layout, at)), doubts(is_sent_to(layout, at)));
     !is_added
         && !layout.text[line].contains("[ ]")
         && !["cd ..", "cd ~", "cd /", "git clone"].iter().any(|away| earlier.contains(away))
-        && !words.any(|word| among(UNSURE, &word))
+        && !layout.words(sentence).any(|word| among(in_sentence, &word))
+        && !above.any(|word| among(in_lead, &word))
 }

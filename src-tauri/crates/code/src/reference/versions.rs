@@ -29,11 +29,11 @@ const USES: &str = "use uses using used need needs require requires required req
 const CONNECTIVES: &str = "with and or for via on in as is plus lts";
 /// A platform's version mostly says when an API came, unless the sentence is about the least that is supported.
 const PLATFORMS: &str = "ios macos tvos watchos visionos";
-const SUPPORTS: &str = "target targets targeting deployment minimum requires supports platform platforms";
+const SUPPORTS: &str = "target targets targeting deployment minimum requires required requirements prerequisites supports platform platforms";
 
 static VERSION: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"[A-Za-z@](?:[A-Za-z0-9_./\-]*[A-Za-z0-9])?";
-    let between = r"(?:(?i: version)?[*`]*:?[*`]*(?: +\|)? +[(*`]*|@)(?<sign>>= ?|≥ ?|[\^~v]|==)?";
+    let between = r"(?:(?i: version)?[*`]*:?[*`]*(?: +\|)? +[(*`]*|@|(?<tag>:))(?<sign>>= ?|≥ ?|[\^~v]|==)?";
     let number = r"(?<number>[0-9]+(?:\.[0-9]+){0,3})(?<open>\.[x*])?";
     Regex::new(&format!("(?:(?<first>{name}) )??(?<name>{name}){between}{number}")).expect("a valid pattern")
 });
@@ -61,15 +61,21 @@ impl Version {
     }
 }
 
-pub fn mentions(layout: &Layout) -> Vec<Mention> {
-    VERSION.captures_iter(layout.text).filter_map(|found| mention(layout, &found)).collect()
+pub fn mentions(layout: &Layout, heading: &str) -> Vec<Mention> {
+    VERSION.captures_iter(layout.text).filter_map(|found| mention(layout, heading, &found)).collect()
 }
 
-fn mention(layout: &Layout, found: &Captures) -> Option<Mention> {
+fn mention(layout: &Layout, heading: &str, found: &Captures) -> Option<Mention> {
     let (name, figures) = (found.name("name")?, found.name("number")?);
     let (at, after) = (figures.start(), &layout.text[found.get_match().end()..]);
-    let is_longer = after.starts_with(|c: char| c.is_alphanumeric() || "%-_".contains(c));
+    let is_tag = found.name("tag").is_some();
+    let is_longer =
+        after.starts_with(|c: char| c.is_alphanumeric() || "%_".contains(c) || c == '-' && !is_tag);
+    // `postgres:17` is an image, and `postgres:5432` a host.
+    let is_port = is_tag
+        && (figures.len() > 2 && !figures.as_str().contains('.') || layout.setting(at) != Setting::Span);
     if is_longer
+        || is_port
         || MORE.is_match(after)
         || layout.setting(at) == Setting::Block
         || !stance::is_present(layout, at)
@@ -107,8 +113,12 @@ fn mention(layout: &Layout, found: &Captures) -> Option<Mention> {
     let next =
         rest.trim_start_matches(['+', ' ']).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let is_stated = match among(PLATFORMS, &last) {
-        true => says(SUPPORTS),
-        false => says(USES) || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()),
+        true => {
+            says(SUPPORTS)
+                || is_least
+                    && (says("app") || heading.split(' ').any(|word| among(SUPPORTS, &word.to_lowercase())))
+        }
+        false => is_tag || says(USES) || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()),
     };
     let is_conditional =
         layout.words(sentence.start..at).any(|word| among("if when before after from upgrade", &word));

@@ -141,6 +141,78 @@ fn a_path_that_never_existed() {
 }
 
 #[test]
+fn a_script_with_no_extension_that_never_existed() {
+    let sample = Sample::changing(&[("bin/setup", "#!/bin/sh"), ("docs/a.md", "a")], &[]);
+    let cases = [
+        ("Run `bin/serve`.", "bin/serve does not exist"),
+        ("```sh⏎bin/setup⏎bin/release --now⏎```", "bin/release does not exist"),
+        ("Push to `docs/update`, and call `tools/list`.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+}
+
+#[test]
+fn a_name_that_never_existed_needs_something_to_tie_it_to_the_repository() {
+    let code = "from web import HttpClient, JsonBody\nclass CashDrawer: pass\nclass CardReader: pass\n\
+        class VatTable: pass\ndef tax_rate(): pass\n# TipJar is to come\n";
+    let files =
+        [("till.py", code), ("tests/test_till.py", "def test_rounds(): pass"), ("a.yml", "CoinSlot: 1")];
+    let sample = Sample::changing(&files, &[]);
+    let cases = [
+        ("- `CashDrawer` opens⏎- `CardReader` reads⏎- `TipJar` writes a receipt", "TipJar does not exist"),
+        ("Empty the `TipJar` daily.", "TipJar does not exist"),
+        ("`round_total()` in `till.py` rounds.", "round_total does not exist"),
+        ("Call `CashDrawer.count_coins()`.", "count_coins does not exist"),
+        ("Rates are in `VATTable`.", "VATTable does not exist, but VatTable does"),
+        ("```sh⏎pytest tests/test_till.py::test_refunds⏎```", "test_refunds does not exist"),
+        ("Prefer `LazyStack`, and `HttpClient.send_all()`.", ""),
+        ("`CoinSlot` and `TILL_TAX_RATE` are read by `till.py`.", ""),
+        ("Add `round_tips()` to `till.py`, or `my_function`.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+    check(&sample, DATES[1], &[("- `HttpClient`⏎- `JsonBody`⏎- `FormBody`", "")]);
+}
+
+#[test]
+fn images_actions_and_platforms() {
+    let files = |db, action, ios| {
+        [
+            ("compose.yml", format!("services:\n  db:\n    image: postgres:{db}-alpine")),
+            (
+                ".github/workflows/a.yml",
+                format!("jobs:\n  a:\n    steps:\n      - uses: actions/cache@v{action}"),
+            ),
+            ("Package.swift", format!("let package = Package(platforms: [.iOS(.v{ios})])")),
+            ("package.json", package("20", r#""postgres": "^3.4""#, "")),
+        ]
+    };
+    let sample = Sample::new();
+    for (date, files) in [(DATES[0], files(15, 3, 16)), (DATES[2], files(17, 4, 18))] {
+        sample.commit(date, &files.each_ref().map(|(path, text)| (*path, text.as_str())));
+    }
+    let cases = [
+        ("It runs on `postgres:15-alpine`.", "postgres 15 is 17 in compose.yml"),
+        ("Built with PostgreSQL 14.", "PostgreSQL 14 is 17 in compose.yml"),
+        ("CI uses `actions/cache@v3`.", "actions/cache 3 is 4 in .github/workflows/a.yml"),
+        ("A till app for iOS 16+.", "iOS 16 is 18 in Package.swift"),
+        ("Connect to `postgres:5432` with postgres 3.4. Charts are iOS 16+.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+}
+
+#[test]
+fn a_tool_whose_rival_is_used() {
+    let manifest = package("20", r#""@biomejs/biome": "^2", "vitest": "^3""#, "");
+    let sample = Sample::changing(&[("package.json", &manifest), (".prettierrc", "{}")], &[]);
+    let cases = [
+        ("Code is checked with ESLint.", "ESLint does not exist"),
+        ("Format with Prettier, and test with Vitest or Cypress.", ""),
+        ("Do not use Jest.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+}
+
+#[test]
 fn a_name_that_died_before_the_line_was_written() {
     let cases = [
         ("Call `add_vat` last.", "add_vat does not exist, but with_tax does"),

@@ -3,6 +3,7 @@
 mod file;
 mod rule;
 mod sarif;
+mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -59,6 +60,7 @@ pub struct Finding {
 pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report> {
     let git = git::Git::open(folder).with_context(|| folder.display().to_string())?.with_index(index);
     let (root, cache) = (git.root().to_owned(), Cache::in_memory());
+    let skipped = settings::skipped(&root)?;
     let source = Arc::new(Source::new(SourceKind::Instructions, folder));
     let reading = markdown::read(&source, &mut HashSet::new(), dirs, &cache)?;
 
@@ -99,7 +101,8 @@ pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report>
             findings.push(Finding { columns: files[&*fault.path].columns(fault.line, &fault.name), ..fault });
         }
     }
-    findings.retain(|finding| !files[&*finding.path].is_exempt(finding.line));
+    findings
+        .retain(|finding| !skipped.contains(&finding.rule) && !files[&*finding.path].is_exempt(finding.line));
 
     let relative = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
     findings.iter_mut().for_each(|finding| finding.path = relative(&finding.path));

@@ -90,3 +90,16 @@ fn a_repository_with_no_commit_passes_and_a_plain_folder_is_refused() {
     let error = run(sample.home.path(), None, &Dirs::under(sample.home.path())).unwrap_err();
     assert!(format!("{error:#}").ends_with("it is not a git repository"));
 }
+
+#[test]
+fn a_repository_switches_rules_off_in_a_file() {
+    let sample = sample();
+    sample.commit(DATES[1], &[("src/tax.rs", "fn pay_cash() {}\n"), ("CLAUDE.md", "@docs/style.md\n")]);
+    sample.write(&[(".helix-bg.toml", "skip = ['removed']")]);
+    assert_eq!(found(&sample), ["CLAUDE.md:1 BrokenImport docs/style.md"]);
+    for (text, cause) in [("skip = ['gone']", "`gone` is no rule"), ("skipped = []", "unknown field")] {
+        sample.write(&[(".helix-bg.toml", text)]);
+        let error = run(&sample.root, None, &Dirs::under(sample.home.path())).unwrap_err();
+        assert!(format!("{error:#}").contains(&format!(".helix-bg.toml: {cause}")), "{error:#}");
+    }
+}
