@@ -16,7 +16,7 @@ use super::tree::Tree;
 
 /// Words that stand in for a name.
 const PLACEHOLDERS: &str =
-    "foo bar baz qux xxx xx xyz x nn nnn yyyy name example sample my your some path new";
+    "foo bar baz qux xxx xx xyz x nn nnn yyyy name example sample my your some another path new";
 /// Words that hardly ever start anything but a path.
 const SOURCE_FOLDERS: &str = "src lib app apps packages crates cmd internal pkg";
 /// What builds and programs write to, even where no `.gitignore` says so.
@@ -52,7 +52,11 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     if namesake.is_none() && is_made_by_code(tree, name, is_file) {
         return None;
     }
-    let now = namesake.filter(|path| more.is_none() && is_file && paths::has_distinct_name(path));
+    let plain = paths::module(&whole);
+    let mut present =
+        history.files.keys().map(|path| &**path).filter(|path| history.exists(path, history.last()));
+    let twin = present.find(|path| is_file && paths::module(path) == plain);
+    let now = twin.or(namesake.filter(|path| more.is_none() && is_file && paths::has_distinct_name(path)));
     let is_from_root = claim.parent.is_empty() && whole == end;
     Some(Change {
         now: now.map(str::to_owned),

@@ -13,7 +13,7 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::change::{self, Change, ChangeKind, Respelling, Verdict};
 use super::history::{History, Step};
-use super::role::{self, Role};
+use super::role::{self, Language, Role};
 use super::tree::Tree;
 
 /// Files of other tools, and of the projects that a tool is used on: a note rarely means this project's.
@@ -194,8 +194,10 @@ pub fn is_outside_git(tree: &Tree, path: &str) -> bool {
 
 /// Where the commit that deleted a file put it.
 pub fn successor<'a>(history: &'a History, path: &str, step: Step) -> Option<&'a str> {
-    let commit = &history.commits[step];
-    if let Some(new) = commit.renamed.get(path) {
+    let (commit, plain) = (&history.commits[step], module(path));
+    let is_new = |path: &str| !history.exists(path, step.saturating_sub(1));
+    let twin = commit.written.iter().map(|file| &*file.path).find(|new| module(new) == plain && is_new(new));
+    if let Some(new) = twin.or(commit.renamed.get(path).map(|new| &**new)) {
         return Some(new);
     }
     // git does not see a move that also rewrote the file. A name that only one file has does.
@@ -207,6 +209,18 @@ pub fn successor<'a>(history: &'a History, path: &str, step: Step) -> Option<&'a
     });
     let (only, more) = (namesakes.next()?, namesakes.next());
     (more.is_none() && !history.exists(only, step.saturating_sub(1))).then_some(only)
+}
+
+/// One spelling for `net/tls.js`, `net/tls.ts`, `net/tls/index.ts` and `net.tls.ts`.
+pub fn module(path: &str) -> String {
+    let (bare, is_source) = match path.rsplit_once('.') {
+        Some((bare, _)) if role::language(path).is_some_and(|language| language != Language::Manifest) => {
+            (bare, true)
+        }
+        _ => (path, false),
+    };
+    let folder = ["/mod", "/index", "/__init__"].iter().find_map(|entry| bare.strip_suffix(entry));
+    folder.filter(|_| is_source).unwrap_or(bare).replace(['/', '.', '_', '-'], "").to_lowercase()
 }
 
 /// Follows a file through its renames from `step` on.

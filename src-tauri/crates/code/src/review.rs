@@ -11,6 +11,8 @@ use helix_bg_core::purpose::Role;
 use helix_bg_core::source::{SourceKind, files};
 use helix_bg_core::{encoding, secrets};
 use helix_bg_text::lexicon::among;
+use jiff::SignedDuration;
+use jiff::civil::Date;
 
 use super::change::{self, Change, ChangeKind};
 use super::git::Git;
@@ -22,6 +24,8 @@ use super::reference::{self, Mention, Reference, Version};
 /// What instruction files can disagree about although the repository pins no version of it.
 const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
     postgres mysql redis";
+/// The branch that holds an entry and its change is mostly merged by then.
+const MERGED_WITHIN: SignedDuration = SignedDuration::from_hours(48);
 /// Bounds the search of the working tree for a file that is not committed yet.
 const MOST_ENTRIES: usize = 20_000;
 
@@ -112,8 +116,9 @@ pub(super) fn review(
         let is_confirmed = own.iter().any(|answer| matches!(answer, Answer::Intact));
         match own.into_iter().find_map(Answer::change) {
             Some(change)
-                if change.is_known_to(&notes[note].text) || is_uncommitted(git.root(), &mention, &change) => {
-            }
+                if change.is_known_to(&notes[note].text)
+                    || is_told_by(&notes[note], &change)
+                    || is_uncommitted(git.root(), &mention, &change) => {}
             Some(change) => review.stale.push(Stale { note, mention, change }),
             None if matches!(mention.reference, Reference::Symbol(_)) && !is_confirmed => {
                 unsettled.push((note, mention))
@@ -147,6 +152,13 @@ fn repeats(stale: &[Stale], unsettled: Vec<(usize, Mention)>, notes: &[Note]) ->
         (!change.is_known_to(&notes[note].text)).then(|| Stale { note, mention, change: change.clone() })
     };
     unsettled.into_iter().filter_map(repeat).collect()
+}
+
+/// A journal's entry that is no older than a change tells of it.
+fn is_told_by(note: &Note, change: &Change) -> bool {
+    let is_dated = |heading: &String| heading.get(..10).is_some_and(|start| start.parse::<Date>().is_ok());
+    note.headings.last().is_some_and(is_dated)
+        && note.last_written().is_some_and(|written| change.hunk.when.duration_since(written) < MERGED_WITHIN)
 }
 
 fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {

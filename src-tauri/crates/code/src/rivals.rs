@@ -1,4 +1,4 @@
-//! A linter, formatter or test runner that an instruction file names, where the repository uses its rival.
+//! A well-known tool or library that an instruction file names, where the repository uses its rival.
 
 use super::change::{self, Change, ChangeKind};
 use super::history::Step;
@@ -7,11 +7,15 @@ use super::outline::has_word;
 use super::role::{self, Language};
 
 /// The tools of a group do the same job.
-const GROUPS: [&str; 10] = [
+const GROUPS: [&str; 14] = [
     "eslint biome oxlint",
     "prettier biome oxfmt dprint",
     "jest vitest mocha",
     "cypress playwright",
+    "webpack vite tsup tsdown parcel",
+    "zustand redux jotai mobx",
+    "prisma drizzle-orm typeorm sequelize",
+    "flask fastapi django",
     "husky lefthook",
     "black yapf ruff",
     "isort ruff",
@@ -38,7 +42,8 @@ pub fn replaced(manifests: &Manifests, name: &str, step: Step) -> Option<Change>
         !role::is_document(&file.path) && role::file_name(&file.path).to_lowercase().contains(&tool)
             || can_run_it && has_word(&tree.blobs.text(&file).to_lowercase(), &tool)
     });
-    if has_trace {
+    // `black` is also a colour.
+    if has_trace || tree.is_in_code(name) || tool != "black" && tree.is_in_code(&tool) {
         return None;
     }
     let text = tree.blobs.text(file);

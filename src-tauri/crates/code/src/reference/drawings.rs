@@ -30,6 +30,10 @@ pub fn parents(layout: &Layout) -> FxHashMap<usize, String> {
     parents
 }
 
+pub fn names(block: &str) -> impl Iterator<Item = &str> {
+    block.lines().filter_map(entry).map(|(_, name)| name)
+}
+
 /// A line's first word after the branches, and its column.
 fn entry(line: &str) -> Option<(usize, &str)> {
     let rest = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─|+-".contains(c));

@@ -15,7 +15,7 @@ const NOUN: &str = "(?:(?:function|method|class|type|struct|file|folder|director
 static BEFORE: LazyLock<Regex> = LazyLock::new(|| {
     let verbs = "removed|deleted|dropped|renamed|replaced|replaces|retired|moved|supersedes|got rid of|\
         (?:renamed|moved|migrated|extracted) from|migrat(?:e|ing)(?: [a-z]+){0,3} from|formerly|previously|used to (?:be|use|call|have|live in)|\
-        (?:was|were) (?:called|named)|no longer (?:use|uses|have|has|call|calls)|there is no|no more|the old|former";
+        (?:was|were) (?:called|named)|no longer (?:use|uses|have|has|call|calls)|no|no more|the old|former";
     pattern(&format!(
         r"\b(?:{verbs}):? (?:the |our |its )?(?:old |unused |legacy )?{NOUN}{LIST}`?[A-Za-z0-9_.:]*$"
     ))

@@ -20,6 +20,7 @@ use std::sync::LazyLock;
 use helix_bg_core::note::Note;
 use helix_bg_core::source::files;
 use helix_bg_text::lexicon::among;
+use helix_bg_text::markdown::overlaps;
 use helix_bg_text::marks::marks;
 use helix_bg_text::words::is_compound;
 use regex::Regex;
@@ -30,6 +31,7 @@ pub(crate) use self::kin::introduce;
 use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
 pub use self::versions::Version;
+use super::outline::line_around;
 use super::role;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -164,7 +166,13 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             },
             Reference::Task(name, _) => commands::needs_task(&layout, name, at),
             Reference::Version(version) => version.is_surely_one(&note.text[range.end..]),
-            Reference::Symbol(_) => layout.sets_apart(range),
+            Reference::Symbol(symbol) => {
+                let line = line_around(&note.text, at);
+                let is_drawn = || {
+                    drawings::names(&note.text[line]).any(|entry| parents.contains_key(&layout.offset(entry)))
+                };
+                layout.sets_apart(range) || symbol.name.starts_with(char::is_lowercase) && is_drawn()
+            }
             Reference::Package(_) | Reference::Word(_) => true,
             _ => false,
         };
@@ -205,11 +213,15 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
         .filter(|mention| gone::is_said_gone(text, &mention.range))
         .map(|mention| role::file_name(mention.reference.name()).to_owned())
         .collect();
+    let blocks = layout.code.iter().filter(|(_, setting)| *setting == Setting::Block).map(|(block, _)| block);
+    let samples: Vec<Range<usize>> =
+        blocks.filter(|block| stance::illustrates(layout, block)).cloned().collect();
     found.retain(|Mention { reference, range, .. }| {
         let is_text = match reference {
             Reference::Symbol(_) => stance::is_in_a_string(layout, range),
             Reference::Path(path) => {
                 role::language(path).is_none() && stance::is_a_programs_string(layout, range.start)
+                    || overlaps(&samples, range) && !text[..range.start].ends_with(['"', '\''])
             }
             _ => false,
         };

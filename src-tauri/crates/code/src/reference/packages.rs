@@ -13,7 +13,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\*\*([A-Za-z@][A-Za-z0-9_./\-]+)\*\*|[a-z,:+*|\-] \(?([A-Z][A-Za-z0-9]{2,}(?:\.js)?)")
+    Regex::new(r"\*\*([A-Za-z@][A-Za-z0-9_./\-]+)\*\*|[a-z,:+*|\-] \(?([A-Z][A-Za-z0-9]{2,}(?:\.js)?)|\| ([a-z@][a-z0-9_./\-]{2,}) +\|")
         .expect("a valid pattern")
 });
 
@@ -27,9 +27,9 @@ pub fn words(layout: &Layout) -> Vec<Mention> {
     found.map(|word| word.as_str()).filter(|word| !crate::role::is_file_name(word)).map(mention).collect()
 }
 
-/// Names in prose: those in bold, and those with a capital that start no sentence.
+/// Names in prose: those in bold or alone in a cell, and those with a capital that start no sentence.
 pub fn names(layout: &Layout) -> Vec<Mention> {
-    let found = NAME.captures_iter(layout.text).filter_map(|found| found.get(1).or(found.get(2)));
+    let found = NAME.captures_iter(layout.text).filter_map(|found| found.iter().skip(1).flatten().next());
     found
         .filter(|name| layout.setting(name.start()) == Setting::Prose)
         .map(|name| Mention::new(Reference::Package(name.as_str().to_owned()), name.range()))

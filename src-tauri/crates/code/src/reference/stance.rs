@@ -7,6 +7,7 @@ use helix_bg_text::lexicon::among;
 use helix_bg_text::lexicon::is_negation;
 use regex::Regex;
 
+use super::drawings;
 use super::layout::{Layout, Setting};
 use crate::outline::{is_variable, line_around};
 
@@ -36,6 +37,7 @@ const POINTERS: &str = "see read update edit modify";
 const PLACINGS: &str = "is are live lives defined located implemented found configured";
 /// What follows shows how things are named.
 const NAMING: &str = "naming camelcase pascalcase snake_case suffix";
+const STAND_INS: &str = "my your another foo bar xxx";
 /// The section lists what has happened.
 const RECORDS: [&str; 7] =
     ["removed", "deleted", "changelog", "change log", "recent changes", "version history", "release notes"];
@@ -51,10 +53,11 @@ pub fn is_exempt(line: &str, previous: &str) -> bool {
     line.contains(EXEMPTION) || previous.trim_matches(|c: char| !c.is_alphanumeric()) == EXEMPTION
 }
 
-/// Whether its line is exempt, or is a ticked item, which records what was done.
+/// Whether its line is exempt, or is an item that records what was done or asks for something to be made.
 pub fn is_left_alone(text: &str, at: usize) -> bool {
     let line = line_around(text, at);
-    text[line.clone()].trim_start_matches([' ', '-', '*']).starts_with("[x]")
+    let item = text[line.clone()].trim_start_matches([' ', '-', '*']);
+    ["[x]", "[ ] Create ", "[ ] Add "].iter().any(|start| item.starts_with(start))
         || is_exempt(&text[line.clone()], text[..line.start].lines().next_back().unwrap_or_default())
 }
 
@@ -68,6 +71,19 @@ pub fn is_example(layout: &Layout, at: usize) -> bool {
     let before = layout.sentence(at).start..at;
     let says = |list: &str| layout.words(before.clone()).any(|word| among(list, &word));
     (EXAMPLE.is_match(&layout.text[before.clone()]) || says(NAMING)) && !says("see")
+}
+
+/// Whether a code block's file names only show how files are to be laid out or named.
+pub fn illustrates(layout: &Layout, block: &Range<usize>) -> bool {
+    let above = line_around(layout.text, layout.text[..block.start].trim_end().len());
+    let is_stand_in = |name: &str| {
+        let first = name.split(['-', '_', '/', '.']).next().unwrap_or_default().to_lowercase();
+        among(STAND_INS, &first) || first.starts_with("some")
+    };
+    !layout.is_shell(block.start) && layout.words(above.clone()).any(|word| word == "example")
+        || layout.words(above).any(|word| among(NAMING, &word))
+        || layout.text[block.clone()].contains(['├', '└'])
+            && drawings::names(&layout.text[block.clone()]).any(is_stand_in)
 }
 
 /// Whether a name is one word of a string in code, as `Filter` is in `"Filter Title"`.

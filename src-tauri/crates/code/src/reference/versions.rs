@@ -56,9 +56,13 @@ impl Version {
             .split(|c: char| !c.is_alphabetic())
             .next()
             .unwrap_or("");
-        self.subjects != ["version"]
-            && (self.number.parts().len() > 1 || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()))
+        self.subjects != ["version"] && (self.number.parts().len() > 1 || ends_a_name(next))
     }
+}
+
+/// Whether the word after a number leaves it a version, as in "React 18 with hooks" and "Next.js 14 App Router".
+fn ends_a_name(next: &str) -> bool {
+    !next.starts_with(char::is_lowercase) || among(CONNECTIVES, next)
 }
 
 pub fn mentions(layout: &Layout, heading: &str) -> Vec<Mention> {
@@ -118,7 +122,7 @@ fn mention(layout: &Layout, heading: &str, found: &Captures) -> Option<Mention> 
                 || is_least
                     && (says("app") || heading.split(' ').any(|word| among(SUPPORTS, &word.to_lowercase())))
         }
-        false => is_tag || says(USES) || next.is_empty() || among(CONNECTIVES, &next.to_lowercase()),
+        false => is_tag || says(USES) || ends_a_name(next),
     };
     let is_conditional =
         layout.words(sentence.start..at).any(|word| among("if when before after from upgrade", &word));

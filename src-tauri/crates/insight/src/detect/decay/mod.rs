@@ -1,6 +1,6 @@
 //! Statements that cite code which has changed since they were written, or which is not there.
 //!
-//! A finding is one cause: a commit, or a name that no commit is to blame for. A statement that several causes
+//! A finding is one cause: a commit, or a name or section that no commit is to blame for. A statement that several causes
 //! have outdated is filed under the latest, as their mends would touch the same words.
 
 mod actions;
@@ -60,6 +60,7 @@ struct Line {
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut causes: BTreeMap<String, Vec<Cited>> = BTreeMap::new();
+    let mut first_cited = BTreeMap::new();
     for stale in corpus.code.stale.chunk_by(|a, b| a.note == b.note) {
         let note = &corpus.notes[stale[0].note];
         for stale in by_statement(note, stale) {
@@ -68,7 +69,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             let Some(cause) = changes.max_by_key(|change| (!change.minor, change.hunk.when)) else {
                 continue;
             };
-            let cited = causes.entry(key(corpus, note, cause)).or_default();
+            let first = *first_cited.entry((&note.project, &cause.name)).or_insert(note);
+            let cited = causes.entry(key(corpus, first, cause)).or_default();
             match cited.last_mut().filter(|last| std::ptr::eq(last.note, note)) {
                 Some(last) => last.stale.extend(stale),
                 None => cited.push(Cited { note, stale, cause }),
@@ -101,11 +103,14 @@ fn is_in_text(stale: &Stale) -> bool {
     stale.mention.cite.is_none() && !stale.mention.in_scope
 }
 
+/// `note` is the first that cites the cause.
 fn key(corpus: &Corpus, note: &Note, cause: &Change) -> String {
     let project = note.project.as_deref().unwrap_or_default();
     match cause.commit() {
         Some(commit) if corpus.private.contains(project) => format!("{commit} {project}"),
         Some(commit) => commit.to_owned(),
+        // A section that describes what was never built is one slip.
+        None if cause.now.is_none() => format!("{project}\n{}", note.topic),
         None => {
             // Files that are all said to be in one wrong folder are one slip.
             let folder = cause.now.as_ref().and(cause.name.rsplit_once('/')).map(|(folder, _)| folder);
