@@ -175,6 +175,7 @@ fn inspect(git: &Git, tip: Option<&str>, questions: &[&Question], cache: &Cache)
         });
     };
     let (root, reference) = (git.root(), |i: usize| &questions[i].reference);
+    let is_portable = |i: usize| questions[i].claim.as_ref().is_some_and(|claim| claim.is_portable);
     for attempt in 0..UNDATED_DISTANCES.len() {
         settle(&|i| steps(i).get(attempt).copied(), &|i, step| {
             verdict::since(&manifests, root, reference(i), step)
@@ -182,14 +183,14 @@ fn inspect(git: &Git, tip: Option<&str>, questions: &[&Question], cache: &Cache)
     }
     for attempt in 0..verdict::EARLIER_STEPS {
         settle(&|i| earlier(i)?.1.nth(attempt), &|i, step| {
-            verdict::before(&manifests, root, reference(i), step)
+            verdict::before(&manifests, root, reference(i), is_portable(i), step)
         });
     }
     let last_seen = |i: usize| {
         let written = earlier(i)?.0;
         Some(first + verdict::last_seen(&tree.history, reference(i))?).filter(|seen| *seen < written)
     };
-    settle(&last_seen, &|i, step| verdict::before(&manifests, root, reference(i), step));
+    settle(&last_seen, &|i, step| verdict::before(&manifests, root, reference(i), is_portable(i), step));
     settle(&|i| Some(earlier(i)?.0), &|i, step| {
         let claim = questions[i].claim.as_ref();
         let change = claim.and_then(|claim| verdict::never(&manifests, root, reference(i), claim, step));

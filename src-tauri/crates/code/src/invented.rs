@@ -44,7 +44,7 @@ pub fn symbol(tree: &Tree, symbol: &Symbol, claim: &Claim, step: Step) -> Option
         Some(owner) if owner.starts_with(char::is_uppercase) => {
             symbols::is_defined(tree, owner) || place.is_some() && symbol.scoped
         }
-        _ => place.is_some() || is_among_own(tree, &claim.kin),
+        _ => place.is_some() || is_among_own(tree, &parts, &claim.kin),
     };
     (is_ours && !may_be_derived(tree, name, &parts) && !tree.is_in_data(name))
         .then(|| missing(place.unwrap_or_default()))
@@ -54,19 +54,35 @@ fn is_there(tree: &Tree, name: &str) -> bool {
     tree.has_stem(name) || tree.is_in_code(name) || tree.is_in_tests(name)
 }
 
-/// Whether most of the names are the repository's, and hardly any is one that it only uses.
-fn is_among_own(tree: &Tree, kin: &[String]) -> bool {
-    let is_own = |name: &&String| tree.has_stem(name) || symbols::is_declared(tree, name);
+/// Whether most of the names are the repository's, and hardly any is one that it only uses. One that starts or
+/// ends with the same word counts twice.
+fn is_among_own(tree: &Tree, parts: &[&str], kin: &[String]) -> bool {
+    let is_own = |name: &&String| {
+        let is_quoted =
+            |line: &str| ['"', '\''].iter().any(|mark| line.contains(&format!("{mark}{name}{mark}")));
+        tree.has_stem(name)
+            || symbols::is_declared(tree, name)
+            || is_variable(name) && tree.is_in_code(name)
+            || name.starts_with(char::is_lowercase)
+                && (tree.is_on_a_line(name, is_quoted) || tree.has_stem(&format!("test_{name}")))
+    };
     let (own, others): (Vec<&String>, Vec<&String>) = kin.iter().partition(is_own);
+    let is_alike = |name: &&&String| {
+        let theirs = words::parts(name);
+        theirs.first() == parts.first() || theirs.last() == parts.last()
+    };
     let borrowed = others.iter().filter(|name| tree.is_in_code(name)).count();
-    own.len() >= LEAST_OWN_KIN && own.len() >= others.len() && own.len() > 2 * borrowed
+    own.len() + own.iter().filter(is_alike).count() >= LEAST_OWN_KIN
+        && own.len() >= others.len()
+        && own.len() > 2 * borrowed
 }
 
 /// Frameworks spell a name in another case, and add a word to it: `TILL_TAX_RATE` sets `taxRate`.
 fn may_be_derived(tree: &Tree, name: &str, parts: &[&str]) -> bool {
     let is_type = name.starts_with(char::is_uppercase) && !is_variable(name);
+    let is_whole = is_type || parts[0] == "test";
     let shorter =
-        [&parts[1..], &parts[..parts.len() - 1]].into_iter().filter(|rest| !is_type && rest.len() > 1);
+        [&parts[1..], &parts[..parts.len() - 1]].into_iter().filter(|rest| !is_whole && rest.len() > 1);
     let mut forms = [parts].into_iter().chain(shorter).flat_map(spellings);
     forms.any(|form| {
         form != name

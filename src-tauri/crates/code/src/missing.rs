@@ -133,7 +133,7 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     base.or(top.map(|_| &*claim.folder)).map(|base| within(base, end)).or_else(below)
 }
 
-fn is_made_by_code(tree: &Tree, name: &str, is_file: bool) -> bool {
+pub fn is_made_by_code(tree: &Tree, name: &str, is_file: bool) -> bool {
     let forms = ['/', '"', '\'', ' '].map(|before| format!("{before}{name}"));
     let forms = &forms[..if is_file { 4 } else { 3 }];
     tree.is_on_a_line(name, |line| forms.iter().any(|form| line.contains(form)))

@@ -18,8 +18,8 @@ use super::change::{self, Change, ChangeKind};
 use super::git::Git;
 use super::inspect::{self, Answer, Question, Written};
 use super::manifest::Manifest;
-use super::paths;
 use super::reference::{self, Mention, Reference, Version};
+use super::{paths, role};
 
 /// What instruction files can disagree about although the repository pins no version of it.
 const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
@@ -66,6 +66,9 @@ pub(super) fn cited<'a>(
     for (i, note) in notes.filter(|(_, note)| note.is_written() && note.role != Role::Record) {
         let is_instructions = note.source.kind == SourceKind::Instructions || note.role == Role::Loaded;
         let file = file_in(root, note).filter(|_| is_instructions);
+        if file.is_some_and(|file| role::is_archived(&file.to_string_lossy())) {
+            continue;
+        }
         sections.insert(i, (file, &note.headings));
         // Every note of a file has its `paths:`.
         if let Some(file) = file.filter(|_| file != last_file) {
@@ -110,6 +113,7 @@ pub(super) fn review(
         review.problems.push(Problem::new(ProblemKind::Notice, git.root().join(path).display(), message));
     }
 
+    let drawn = drawn_files(mentions.iter().map(|(note, mention)| (*note, mention)));
     let (mut answers, mut versions, mut unsettled) = (answers.each.into_iter(), Vec::new(), Vec::new());
     for ((note, mention), asked) in mentions.into_iter().zip(asked) {
         let own: Vec<Answer> = answers.by_ref().take(asked).collect();
@@ -126,6 +130,7 @@ pub(super) fn review(
             None => versions.extend(Given::of(git.root(), notes, note, mention, is_confirmed)),
         }
     }
+    drop_sketches(&mut review.stale, &drawn);
     review.stale.extend(repeats(&review.stale, unsettled, notes));
     review.stale.extend(disagreements(&versions, notes));
     review.stale.sort_by_key(|stale| stale.note);
@@ -140,6 +145,27 @@ pub(super) fn review(
         ))
     });
     Ok(review)
+}
+
+/// How many files each note draws in a tree of folders.
+fn drawn_files<'a>(mentions: impl Iterator<Item = (usize, &'a Mention)>) -> BTreeMap<usize, usize> {
+    let mut counts = BTreeMap::new();
+    for (note, _) in
+        mentions.filter(|(_, mention)| mention.is_drawn() && role::is_file_name(mention.reference.name()))
+    {
+        *counts.entry(note).or_default() += 1;
+    }
+    counts
+}
+
+/// A drawing of which a third of the files never existed shows how folders might be laid out.
+fn drop_sketches(stale: &mut Vec<Stale>, drawn: &BTreeMap<usize, usize>) {
+    let never = stale.iter().filter(|stale| {
+        stale.change.commit().is_none() && stale.change.now.is_none() && !stale.change.is_staged()
+    });
+    let never = drawn_files(never.map(|stale| (stale.note, &stale.mention)));
+    let is_sketch = |note| never.get(&note).is_some_and(|&count| count >= 3 && 3 * count >= drawn[&note]);
+    stale.retain(|stale| !(stale.mention.is_drawn() && is_sketch(stale.note)));
 }
 
 /// A name that one line shows to be the repository's, and missing, is missing on the other lines too.

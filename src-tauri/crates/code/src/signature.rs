@@ -75,7 +75,7 @@ pub fn change(
         before.iter().map(|parameter| &parameter.name).eq(after.iter().map(|parameter| &parameter.name));
     Some(Change {
         now: Some(format!("({})", if is_retyped { typed() } else { listed.join(", ") })),
-        minor: !symbol.shows_arguments(),
+        minor: !symbol.shows_arguments() || is_retyped && is_shown(before) && !symbol.shows_types(),
         ..Change::new(spelled, ChangeKind::Signature, end.hunk(tree))
     })
 }

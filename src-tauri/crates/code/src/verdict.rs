@@ -24,6 +24,15 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
     match reference {
         Reference::Path(path) => match paths::check_path(tree, root, path, step) {
             Verdict::Intact => stubs::check(tree, path, step).map_or(Verdict::Intact, Verdict::from),
+            // Settings that the program still looks for by name are the user's to make.
+            Verdict::Changed(change)
+                if change.now.is_none()
+                    && !path.contains('/')
+                    && role::is_settings(path)
+                    && missing::is_made_by_code(tree, path, true) =>
+            {
+                Verdict::Intact
+            }
             verdict => verdict,
         },
         Reference::Glob(glob) => paths::check_glob(tree, root, glob, step),
@@ -43,12 +52,24 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
 }
 
 /// Whether a reference was there at `step`, which is before it was written, and has gone.
-pub fn before(manifests: &Manifests, root: &Path, reference: &Reference, step: Step) -> Verdict {
+pub fn before(
+    manifests: &Manifests,
+    root: &Path,
+    reference: &Reference,
+    is_portable: bool,
+    step: Step,
+) -> Verdict {
     let tree = manifests.tree;
     let is_unused = |name: &str| tree.present_with(&Needle::new(name), Role::Code).is_empty();
     let may_have_died = match reference {
+        // Any repository that a skill is used on may have a `src/index.ts`.
+        Reference::Path(path) | Reference::Glob(path) if is_portable && !paths::has_distinct_name(path) => {
+            false
+        }
         Reference::Path(path) => {
-            path.contains('/') || role::is_written_by_hand(path) && !among(paths::COMMON_NAMES, path)
+            path.contains('/')
+                || (role::is_written_by_hand(path) || role::is_data(path))
+                    && !among(paths::COMMON_NAMES, path)
         }
         Reference::Glob(_) | Reference::Scope { .. } | Reference::Task(..) => true,
         // Whoever still writes down a variable that the code has stopped reading means it for another program.

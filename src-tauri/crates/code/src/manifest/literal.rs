@@ -1,9 +1,10 @@
 //! The literal settings of manifests that are programs, or have one setting to a line.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use helix_bg_text::lexicon::among;
-use regex::Regex;
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
 
 use super::Manifest;
 use super::PinKind::{self, Dependency, Exact, Least};
@@ -64,6 +65,8 @@ pub fn reads(path: &str) -> bool {
 
 pub fn read(path: &str, text: &str, manifest: &mut Manifest) {
     static PATTERNS: [OnceLock<Regex>; SETTINGS.len()] = [const { OnceLock::new() }; SETTINGS.len()];
+    let filled = among(GRADLE, role::file_name(path)).then(|| filled_in(text));
+    let text = filled.as_deref().unwrap_or(text);
     for (&(files, name, kind, source), pattern) in SETTINGS.iter().zip(&PATTERNS) {
         if !among(files, role::file_name(path)) {
             continue;
@@ -78,4 +81,17 @@ pub fn read(path: &str, text: &str, manifest: &mut Manifest) {
             }
         }
     }
+}
+
+/// A Gradle script with each `$version` that it sets to figures replaced by them.
+fn filled_in(text: &str) -> String {
+    static SET: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([A-Za-z0-9_]+) *= *["']([0-9][^"'\n]{0,40})["']"#).expect("a valid pattern")
+    });
+    static USED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$\{?([A-Za-z0-9_]+)\}?").expect("a valid pattern"));
+    let values: FxHashMap<&str, &str> =
+        SET.captures_iter(text).map(|found| found.extract().1).map(|[name, value]| (name, value)).collect();
+    USED.replace_all(text, |found: &Captures| values.get(&found[1]).copied().unwrap_or(&found[0]).to_owned())
+        .into_owned()
 }

@@ -77,7 +77,7 @@ fn swift_java_php_and_ruby() {
     check("pom.xml", pom, "guava=33.1 java=8");
     check(
         "app/build.gradle.kts",
-        "jvmToolchain(21)\nminSdk = 26\napi(\"com.a:okio:3.9.0\")",
+        "jvmToolchain(21)\nminSdk = 26\nval io = \"3.9.0\"\napi(\"com.a:okio:${io}\")",
         "java=21 minsdk=26 okio=3.9.0",
     );
     let composer = r#"{"require": {"php": ">=8.2", "laravel/framework": "^11.0", "a/laravel": "^1"}}"#;

@@ -23,7 +23,7 @@ pub fn is_listed(layout: &Layout, name: &Range<usize>) -> bool {
     let leads =
         |joint: &&str| after.strip_prefix(*joint).is_some_and(|rest| rest.trim_start().starts_with('`'));
     layout.heads_a_line(name.start)
-        || [",", "/", "→", "and"].iter().any(|joint| follows(joint) || leads(joint))
+        || [",", "/", "→", "and", "or"].iter().any(|joint| follows(joint) || leads(joint))
 }
 
 /// Tells each listed name of one section the nearest others that are spelled in the same manner.

@@ -161,6 +161,8 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             // The rest of it is left to the reader, as in `tests/<package>/`.
             Reference::Path(_) if note.text[range.end..].starts_with(['<', '{', '[']) => false,
             Reference::Path(path) => match layout.setting(at) {
+                // `Chart.js` is a library.
+                Setting::Prose if path.ends_with(".js") && !path.contains('/') => layout.heads_a_line(at),
                 Setting::Prose => role::is_file_name(role::file_name(path)),
                 _ => parent.is_some() || layout.fills_a_span(range) || commands::runs_path(&layout, at),
             },
@@ -214,11 +216,16 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
         .map(|mention| role::file_name(mention.reference.name()).to_owned())
         .collect();
     let blocks = layout.code.iter().filter(|(_, setting)| *setting == Setting::Block).map(|(block, _)| block);
+    let lessons: Vec<Range<usize>> =
+        blocks.clone().filter(|block| stance::teaches_style(layout, block)).cloned().collect();
     let samples: Vec<Range<usize>> =
         blocks.filter(|block| stance::illustrates(layout, block)).cloned().collect();
     found.retain(|Mention { reference, range, .. }| {
         let is_text = match reference {
-            Reference::Symbol(_) => stance::is_in_a_string(layout, range),
+            Reference::Symbol(symbol) => {
+                stance::is_in_a_string(layout, range)
+                    || overlaps(&lessons, range) && symbol.qualifier.is_none()
+            }
             Reference::Path(path) => {
                 role::language(path).is_none() && stance::is_a_programs_string(layout, range.start)
                     || overlaps(&samples, range) && !text[..range.start].ends_with(['"', '\''])
@@ -237,6 +244,10 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
 }
 
 impl Mention {
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| !claim.parent.is_empty())
+    }
+
     fn new(reference: Reference, range: Range<usize>) -> Self {
         let around = Default::default();
         Self {
@@ -255,7 +266,10 @@ impl Mention {
 impl Claim {
     fn by(file: &Path) -> Self {
         let folder = file.parent().unwrap_or(file).to_string_lossy().into_owned();
-        let is_portable = files::is_procedure(file) || file.iter().any(|part| part == "skills");
+        let is_portable = files::is_procedure(file)
+            || file.iter().any(|part| part == "skills")
+            // A link in `.claude/` leads there.
+            || !files::is_instructions(file) && folder.split('/').any(|part| among("agents commands prompts templates", part));
         Self { folder, is_portable, ..Self::default() }
     }
 }
@@ -290,6 +304,10 @@ impl Reference {
 }
 
 impl Symbol {
+    pub fn shows_types(&self) -> bool {
+        self.arguments.iter().flat_map(|shown| shown.split(',')).any(|one| one.trim().contains([':', ' ']))
+    }
+
     pub fn shows_arguments(&self) -> bool {
         self.arguments.as_ref().is_some_and(|shown| shown.chars().any(char::is_alphanumeric))
     }

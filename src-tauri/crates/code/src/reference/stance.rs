@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::drawings;
 use super::layout::{Layout, Setting};
-use crate::outline::{is_variable, line_around};
+use crate::outline::{is_comment, is_variable, line_around, names};
 
 /// Exempts its own line or, alone in a comment, the next.
 const EXEMPTION: &str = "helix-bg: ignore";
@@ -53,11 +53,11 @@ pub fn is_exempt(line: &str, previous: &str) -> bool {
     line.contains(EXEMPTION) || previous.trim_matches(|c: char| !c.is_alphanumeric()) == EXEMPTION
 }
 
-/// Whether its line is exempt, or is an item that records what was done or asks for something to be made.
+/// Whether its line is exempt, or records what was done, asks for something to be made, or is crossed out.
 pub fn is_left_alone(text: &str, at: usize) -> bool {
     let line = line_around(text, at);
     let item = text[line.clone()].trim_start_matches([' ', '-', '*']);
-    ["[x]", "[ ] Create ", "[ ] Add "].iter().any(|start| item.starts_with(start))
+    ["[x]", "[ ] Create ", "[ ] Add ", "❌", "// ❌", "# ❌"].iter().any(|start| item.starts_with(start))
         || is_exempt(&text[line.clone()], text[..line.start].lines().next_back().unwrap_or_default())
 }
 
@@ -84,6 +84,15 @@ pub fn illustrates(layout: &Layout, block: &Range<usize>) -> bool {
         || layout.words(above).any(|word| among(NAMING, &word))
         || layout.text[block.clone()].contains(['├', '└'])
             && drawings::names(&layout.text[block.clone()]).any(is_stand_in)
+}
+
+/// Whether a code block shows a good or a bad way to write, for which any names would do.
+pub fn teaches_style(layout: &Layout, block: &Range<usize>) -> bool {
+    let is_verdict = |line: &str| {
+        let first = names(line).next().unwrap_or_default().to_lowercase();
+        is_comment(line) && (line.contains(['✅', '❌']) || among("good bad avoid wrong correct", &first))
+    };
+    !layout.is_shell(block.start) && layout.text[block.clone()].lines().any(is_verdict)
 }
 
 /// Whether a name is one word of a string in code, as `Filter` is in `"Filter Title"`.
