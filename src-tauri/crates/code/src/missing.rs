@@ -22,6 +22,8 @@ const SOURCE_FOLDERS: &str = "src lib app apps packages crates cmd internal pkg"
 /// What builds and programs write to, even where no `.gitignore` says so.
 const MADE_FOLDERS: &str =
     "dist build out output target generated gen tmp temp cache logs data coverage .git";
+/// Any project has a `src/` and a `tests/`.
+const LEAST_KIN: usize = 3;
 
 pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) -> Option<Change> {
     let (lead, end) = paths::split_lead(root, spelled)?;
@@ -43,7 +45,8 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     {
         return None;
     }
-    let whole = anchored(history, end, claim, lead == "./")?;
+    let whole =
+        anchored(history, end, claim, lead == "./").or_else(|| beside_kin(history, root, end, claim))?;
     if paths::is_outside_git(tree, &whole) || whole.split('/').any(|part| among(MADE_FOLDERS, part)) {
         return None;
     }
@@ -98,7 +101,8 @@ fn is_present(history: &History, end: &str, claim: &Claim) -> bool {
     };
     // A drawing of folders may skip a level, so an entry counts anywhere below its folder.
     let folder = role::file_name(claim.parent.trim_end_matches('/'));
-    let is_below = |path: &str| folder.is_empty() || path.split('/').any(|part| part == folder);
+    let is_top = history.ending_with(folder).next().is_none();
+    let is_below = |path: &str| is_top || path.split('/').any(|part| part == folder);
     history
         .with_stem(role::stem(end))
         .any(|path| is_it(path) && is_below(path) && history.exists(path, history.last()))
@@ -108,8 +112,6 @@ fn is_present(history: &History, end: &str, claim: &Claim) -> bool {
 fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Option<String> {
     let is_folder =
         |path: &str| history.exists(path, history.last()) && role::role(&format!("{path}/")) != Role::Foreign;
-    let within =
-        |base: &str, path: &str| if base.is_empty() { path.to_owned() } else { format!("{base}/{path}") };
     let anywhere = |parent: &str| history.ending_with(parent).find(|path| is_folder(path)).map(str::to_owned);
     let is_written_in = |language| history.files.values().any(|file| file.language == Some(language));
     if let Some(drawn) = claim.parent.strip_suffix('/') {
@@ -120,17 +122,43 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     let Some((parent, name)) = end.rsplit_once('/') else {
         let is_script = is_command && role::language(end) == Some(role::Language::Shell);
         let is_source = paths::has_distinct_name(end) && role::language(end).is_some_and(is_written_in);
-        return ((is_script || is_source) && !claim.is_portable).then(|| within(&claim.folder, end));
+        let is_page = claim.is_pointer && role::is_document(end);
+        return ((is_script || is_source || is_page) && !claim.is_portable)
+            .then(|| within(&claim.folder, end));
     };
     // A skill or command may have been written for any repository, so only its own folder counts.
     let bases = Path::new(&claim.folder).ancestors().take(if claim.is_portable { 1 } else { usize::MAX });
     let two_deep = parent.match_indices('/').nth(1).map_or(parent, |(at, _)| &parent[..at]);
     let base = bases.filter_map(Path::to_str).find(|base| is_folder(&within(base, two_deep)));
     let is_source = role::language(end).is_some_and(is_written_in) && !claim.is_portable;
-    let top = end.split('/').next().filter(|top| is_source && is_folder(&within(&claim.folder, top)));
+    let holds_code = |top: &str| is_source || among(SOURCE_FOLDERS, top) && !claim.is_portable;
+    let top = end.split('/').next().filter(|top| holds_code(top) && is_folder(&within(&claim.folder, top)));
     let is_telling = parent.contains('/') && !claim.is_portable || is_source && paths::has_distinct_name(end);
     let below = || Some(within(&anywhere(parent).filter(|_| is_telling)?, name));
     base.or(top.map(|_| &*claim.folder)).map(|base| within(base, end)).or_else(below)
+}
+
+/// The path from the top, if most of those that it is listed or drawn with are in one folder of this repository.
+fn beside_kin(history: &History, root: &Path, end: &str, claim: &Claim) -> Option<String> {
+    let is_project = |name: &str| root.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    let drawn = claim.parent.trim_end_matches('/');
+    if claim.is_portable || is_project(end) || !(["", "."].contains(&drawn) || is_project(drawn)) {
+        return None;
+    }
+    let holds_most = |base: &&str| {
+        let is_there = |other: &&String| history.exists(&within(base, other), history.last());
+        let there = claim.kin.iter().filter(is_there).count();
+        there >= LEAST_KIN && 3 * there >= 2 * claim.kin.len()
+    };
+    Path::new(&claim.folder)
+        .ancestors()
+        .filter_map(Path::to_str)
+        .find(holds_most)
+        .map(|base| within(base, end))
+}
+
+fn within(base: &str, path: &str) -> String {
+    if base.is_empty() { path.to_owned() } else { format!("{base}/{path}") }
 }
 
 pub fn is_made_by_code(tree: &Tree, name: &str, is_file: bool) -> bool {

@@ -1,12 +1,14 @@
 //! What became of a name that a program offers as a string: a tool, subcommand, route or key.
 
+use std::path::Path;
+
 use helix_bg_text::words;
 
 use super::blobs::Needle;
 use super::change::{Change, ChangeKind, Verdict};
-use super::history::Step;
+use super::history::{File, Step};
 use super::outline::{Definition, Kind};
-use super::role::{self, Role};
+use super::role::{self, Language, Role};
 use super::symbols::{ended, suspects};
 use super::tree::{Site, Tree};
 
@@ -42,17 +44,28 @@ pub fn check(tree: &Tree, name: &str, step: Step) -> Verdict {
 }
 
 /// The second word of a command, if the first is this repository's program.
-pub fn check_subcommand(tree: &Tree, program: &str, name: &str, step: Step) -> Verdict {
-    let is_ours = || {
-        let packages = tree.present_with(&Needle::new(program), Role::Code);
-        let names_it = |line: &str| line.contains("name") && line.contains(&format!("\"{program}\""));
-        tree.history.with_stem(program).next().is_some()
-            || packages.iter().any(|file| tree.blobs.text(file).lines().any(names_it))
-    };
+pub fn check_subcommand(tree: &Tree, root: &Path, program: &str, name: &str, step: Step) -> Verdict {
     match check(tree, name, step) {
-        Verdict::Changed(change) if is_ours() => Verdict::Changed(change),
+        Verdict::Changed(change) if is_own_program(tree, root, program) => Verdict::Changed(change),
         _ => Verdict::Unknown,
     }
+}
+
+/// Whether the repository, some of its code, a package or an installed command has this name.
+pub fn is_own_program(tree: &Tree, root: &Path, program: &str) -> bool {
+    let mut namesakes = tree.history.with_stem(program).flat_map(|path| tree.history.under(path));
+    let names_it = |line: &str| {
+        ["name", "Name", "Use:", "prog"].iter().any(|key| line.contains(key))
+            && ['"', '\''].iter().any(|mark| line.contains(&format!("{mark}{program}{mark}")))
+    };
+    let declares_it = |file: &File| {
+        let is_it = |definition: &Definition| definition.name == program && definition.kind == Kind::Script;
+        role::language(&file.path) == Some(Language::Manifest) && !tree.sites(file, is_it).is_empty()
+            || tree.blobs.text(file).lines().any(names_it)
+    };
+    root.file_name().is_some_and(|name| name.eq_ignore_ascii_case(program))
+        || namesakes.any(|(_, file)| file.role == Role::Code || file.is_executable)
+        || tree.present_with(&Needle::new(program), Role::Code).iter().any(declares_it)
 }
 
 /// A name outlives its string wherever something else can give it: a field, a function, a case or a file.

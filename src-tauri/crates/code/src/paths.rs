@@ -25,7 +25,10 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
     let is_meant = |path: &&str| {
         let is_own = || history.under(path).any(|(_, file)| matches!(file.role, Role::Code | Role::Other));
         let is_folder = || history.file(path, step).is_none();
+        // A copy of a library in `vendor/` is not what a note means by the library's address.
+        let is_foreign = |path: &str| role::role(&format!("{path}/")) == Role::Foreign;
         history.exists(path, step)
+            && (is_foreign(end) || !is_foreign(path))
             && (!spelled.ends_with('/') || is_folder())
             && (*path == end
                 || end.contains('/')

@@ -26,6 +26,8 @@ const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle
     postgres mysql redis";
 /// The branch that holds an entry and its change is mostly merged by then.
 const MERGED_WITHIN: SignedDuration = SignedDuration::from_hours(48);
+/// More than a framework's sample layout shares with a project by chance.
+const MANY_REAL_FILES: usize = 8;
 /// Bounds the search of the working tree for a file that is not committed yet.
 const MOST_ENTRIES: usize = 20_000;
 
@@ -158,13 +160,18 @@ fn drawn_files<'a>(mentions: impl Iterator<Item = (usize, &'a Mention)>) -> BTre
     counts
 }
 
-/// A drawing of which a third of the files never existed shows how folders might be laid out.
+/// A drawing of which a third of the files never existed shows how folders might be laid out, unless many
+/// others are real.
 fn drop_sketches(stale: &mut Vec<Stale>, drawn: &BTreeMap<usize, usize>) {
     let never = stale.iter().filter(|stale| {
         stale.change.commit().is_none() && stale.change.now.is_none() && !stale.change.is_staged()
     });
     let never = drawn_files(never.map(|stale| (stale.note, &stale.mention)));
-    let is_sketch = |note| never.get(&note).is_some_and(|&count| count >= 3 && 3 * count >= drawn[&note]);
+    let is_sketch = |note| {
+        never.get(&note).is_some_and(|&count| {
+            count >= 3 && 3 * count >= drawn[&note] && drawn[&note] < count + MANY_REAL_FILES
+        })
+    };
     stale.retain(|stale| !(stale.mention.is_drawn() && is_sketch(stale.note)));
 }
 

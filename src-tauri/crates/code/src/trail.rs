@@ -164,6 +164,10 @@ fn renamed(tree: &Tree, end: &End) -> Option<Site> {
     if leads && is_sure {
         return Some(best.clone());
     }
+    // A variable that is read in the same places but with another default is another program's setting.
+    if old.kind == Kind::Variable {
+        return None;
+    }
     let likely = candidates.iter().take(3).filter(|(score, _)| *score >= SAME_IF_CALLED);
     let mut called = likely.filter(|(_, site)| callers_switched(tree, end, &site.definition.name));
     let (_, only) = called.next()?;

@@ -41,11 +41,18 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
         }
         Reference::Scope { glob, .. } => paths::check_glob(tree, root, glob, step),
         Reference::Symbol(symbol) => symbols::check_symbol(tree, symbol, step),
-        Reference::Flag(flag) => literals::check_flag(tree, flag, step),
+        Reference::Flag(flag, program) => match literals::check_flag(tree, flag, step) {
+            Verdict::Changed(_)
+                if program.as_ref().is_some_and(|name| !offered::is_own_program(tree, root, name)) =>
+            {
+                Verdict::Unknown
+            }
+            verdict => verdict,
+        },
         Reference::Script(script) => literals::check_script(tree, script, step),
         Reference::Task(task, runner) => declared::check_task(manifests, task, runner, step),
         Reference::Word(word) => offered::check(tree, word, step).or(|| dependency(word)),
-        Reference::Subcommand { program, name } => offered::check_subcommand(tree, program, name, step),
+        Reference::Subcommand { program, name } => offered::check_subcommand(tree, root, program, name, step),
         Reference::Package(name) => dependency(name),
         Reference::Version(version) => versions::check(manifests, version, step),
     }
@@ -77,7 +84,7 @@ pub fn before(
         Reference::Symbol(symbol) => {
             symbol.quoted && is_compound(&symbol.name) && !tree.is_in_code(&symbol.name)
         }
-        Reference::Script(name) | Reference::Flag(name) | Reference::Package(name) => is_unused(name),
+        Reference::Script(name) | Reference::Flag(name, _) | Reference::Package(name) => is_unused(name),
         Reference::Word(name) => (is_compound(name) || name.contains(['-', '/'])) && is_unused(name),
         Reference::Subcommand { .. } | Reference::Version(_) => false,
     };

@@ -91,7 +91,12 @@ impl<'a> Pinned<'a> {
     }
 
     fn is_agreeing(&self, pin: &Pin) -> bool {
-        pin.numbers.iter().any(|number| number.agrees(&self.version.number))
+        let Version { number: given, is_least, .. } = self.version;
+        // A library's "1.4 or later" is a fair summary until 2.0. Poetry and Composer list the language as a library.
+        let is_loose = *is_least && pin.kind == PinKind::Dependency && !among("python php", self.subject);
+        pin.numbers
+            .iter()
+            .any(|number| number.agrees(given) || is_loose && number.parts()[0] == given.parts()[0])
     }
 
     fn agrees(&self) -> bool {

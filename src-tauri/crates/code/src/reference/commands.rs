@@ -11,9 +11,13 @@ use super::{Mention, Reference};
 use crate::role::SCRIPT_FOLDERS;
 
 /// Commands whose flags and subcommands are their own, whatever the project's are called.
-pub const OTHERS_COMMANDS: &str = "git gh cargo rustup npm npx pnpm yarn bun pip pipx uv poetry pytest docker kubectl \
+const OTHERS_COMMANDS: &str = "git gh cargo rustup npm npx pnpm yarn bun pip pipx uv poetry pytest docker kubectl \
     brew curl wget go swift xcodebuild make cmake mvn gradle tsc eslint prettier ruff mypy grep rg ls rm rsync tar";
 const INTERPRETERS: &str = "bash sh zsh source python python3 node tsx ts-node bun deno ruby php run";
+/// Like those, they pass a flag on to what they start.
+const LAUNCHERS: &str = "uvx bunx sudo time env just task";
+/// How far before a flag its program is looked for.
+const LONGEST_COMMAND: usize = 400;
 
 /// The words before a task, the runner that they call, and whether they can run nothing but a task.
 const RUNNERS: [(&str, &str, bool); 13] = [
@@ -61,6 +65,26 @@ pub fn mentions(layout: &Layout) -> Vec<Mention> {
         }
     }
     found
+}
+
+/// The flag at `range`, unless it is given to a well-known command.
+pub fn flag(text: &str, range: &Range<usize>, setting: Setting) -> Option<Reference> {
+    let start = text.ceil_char_boundary(range.start.saturating_sub(LONGEST_COMMAND));
+    let before = text[start..range.start].replace("\\\n", " ");
+    let (lead, command) =
+        before.split_at(before.rfind(['`', '\n', '|', '&', ';', '(']).map_or(0, |at| at + 1));
+    let mut own = command.split_whitespace().rev().take_while(|&word| word != "--" && word != "run");
+    if own.any(|word| among(OTHERS_COMMANDS, word)) {
+        return None;
+    }
+    let program =
+        command.split_whitespace().find(|word| *word != "$" && !word.contains('=')).filter(|word| {
+            (setting != Setting::Prose || lead.ends_with('('))
+                && word.starts_with(|c: char| c.is_ascii_lowercase())
+                && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+                && ![OTHERS_COMMANDS, INTERPRETERS, LAUNCHERS].iter().any(|list| among(list, word))
+        });
+    Some(Reference::Flag(text[range.clone()].to_owned(), program.map(str::to_owned)))
 }
 
 /// Whether the command would fail for want of this task. `pnpm tsc` runs a program, but `pnpm lint:fix` cannot.

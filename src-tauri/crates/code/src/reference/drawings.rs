@@ -7,7 +7,7 @@ use super::layout::{Layout, Setting};
 /// A block with fewer folders, and no branches drawn, is something else.
 const LEAST_FOLDERS: usize = 3;
 
-/// For where each entry starts, the folders that it is drawn in, such as `src/net/`.
+/// For where each entry starts, the folders that it is drawn in, such as `src/net/`, or else `./`.
 pub fn parents(layout: &Layout) -> FxHashMap<usize, String> {
     let mut parents = FxHashMap::default();
     for (block, _) in layout.code.iter().filter(|(_, setting)| *setting == Setting::Block) {
@@ -23,7 +23,8 @@ pub fn parents(layout: &Layout) -> FxHashMap<usize, String> {
             while open.pop_if(|(outer, _)| *outer >= column).is_some() {}
             let folders = open.iter().map(|(_, folder)| folder.trim_start_matches("./").trim_matches('/'));
             let folders = folders.filter(|folder| !["", "."].contains(folder));
-            parents.insert(layout.offset(name), folders.map(|folder| format!("{folder}/")).collect());
+            let parent: String = folders.map(|folder| format!("{folder}/")).collect();
+            parents.insert(layout.offset(name), if parent.is_empty() { "./".to_owned() } else { parent });
             open.push((column, name));
         }
     }
@@ -37,6 +38,9 @@ pub fn names(block: &str) -> impl Iterator<Item = &str> {
 /// A line's first word after the branches, and its column.
 fn entry(line: &str) -> Option<(usize, &str)> {
     let rest = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─|+-".contains(c));
-    let name = rest.split_whitespace().next().filter(|name| !name.starts_with(['#', '`']))?;
+    let name = rest
+        .split_whitespace()
+        .next()
+        .filter(|name| !name.starts_with(['#', '`']) && !name.starts_with("//") && *name != "*/")?;
     Some((line[..line.len() - rest.len()].chars().count(), name))
 }

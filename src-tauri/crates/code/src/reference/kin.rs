@@ -26,24 +26,26 @@ pub fn is_listed(layout: &Layout, name: &Range<usize>) -> bool {
         || [",", "/", "→", "and", "or"].iter().any(|joint| follows(joint) || leads(joint))
 }
 
-/// Tells each listed name of one section the nearest others that are spelled in the same manner.
+/// Tells each listed name of one section the nearest others that are spelled in the same manner, and each listed
+/// path the nearest others of its folder.
 pub fn introduce<'a>(section: impl Iterator<Item = &'a mut Mention>) {
-    let mut listed: Vec<(&String, &mut Vec<String>)> = Vec::new();
-    for mention in section {
-        if let (Reference::Symbol(symbol), Some(claim)) = (&mention.reference, &mut mention.claim)
-            && claim.is_listed
-            && is_compound(&symbol.name)
-        {
-            listed.push((&symbol.name, &mut claim.kin));
-        }
+    let mut listed = Vec::new();
+    for Mention { reference, claim, .. } in section {
+        let Some(claim) = claim.as_mut().filter(|claim| claim.is_listed) else { continue };
+        let name = reference.name().to_owned();
+        let manner = match reference {
+            Reference::Path(_) => (Some(claim.parent.clone()), false, false),
+            _ if is_compound(&name) => (None, is_variable(&name), name.starts_with(char::is_uppercase)),
+            _ => continue,
+        };
+        listed.push((manner, name, &mut claim.kin));
     }
-    let manner = |name: &str| (is_variable(name), name.starts_with(char::is_uppercase));
-    listed.sort_by_key(|(name, _)| manner(name));
-    for alike in listed.chunk_by_mut(|a, b| manner(a.0) == manner(b.0)) {
-        let names: Vec<&String> = alike.iter().map(|(name, _)| *name).collect();
-        for (i, (name, kin)) in alike.iter_mut().enumerate() {
+    listed.sort_by(|a, b| a.0.cmp(&b.0));
+    for alike in listed.chunk_by_mut(|a, b| a.0 == b.0) {
+        let names: Vec<String> = alike.iter().map(|(_, name, _)| name.clone()).collect();
+        for (i, (_, name, kin)) in alike.iter_mut().enumerate() {
             let near = &names[i.saturating_sub(REACH)..names.len().min(i + REACH + 1)];
-            kin.extend(near.iter().filter(|other| *other != name).map(|&other| other.clone()));
+            kin.extend(near.iter().filter(|other| **other != *name).cloned());
             kin.sort();
             kin.dedup();
         }

@@ -22,11 +22,10 @@ use helix_bg_core::source::files;
 use helix_bg_text::lexicon::among;
 use helix_bg_text::markdown::overlaps;
 use helix_bg_text::marks::marks;
-use helix_bg_text::words::is_compound;
+use helix_bg_text::words::{is_compound, is_english};
 use regex::Regex;
 use serde::Serialize;
 
-use self::commands::OTHERS_COMMANDS;
 pub(crate) use self::kin::introduce;
 use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
@@ -41,8 +40,8 @@ pub enum Reference {
     Glob(String),
     /// Also an environment variable.
     Symbol(Symbol),
-    /// With its dashes.
-    Flag(String),
+    /// With its dashes, and the program that it is given to, if a command shows that.
+    Flag(String, Option<String>),
     /// An installed command or a package.
     Script(String),
     /// As in `make lint`, with its runner.
@@ -100,7 +99,7 @@ pub struct Mention {
 pub(crate) struct Claim {
     /// The file's folder, from the top of the repository.
     pub folder: String,
-    /// The folders that the path is drawn in.
+    /// The folders that the path is drawn in, or `./` at the top of a drawing.
     pub parent: String,
     /// The file is a skill or a command, which may have been written for any repository.
     pub is_portable: bool,
@@ -108,7 +107,9 @@ pub(crate) struct Claim {
     pub is_plain: bool,
     /// A command runs it.
     pub is_run: bool,
-    /// It is a name in a list, with the nearest others of that list.
+    /// The reader is sent to it.
+    pub is_pointer: bool,
+    /// It is a name or path in a list, with the nearest others of that list.
     pub is_listed: bool,
     pub kin: Vec<String>,
 }
@@ -153,10 +154,12 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
     let mut found = cited(&layout, &note.cites, others);
     let Some(file) = file else { return found };
     let parents = drawings::parents(&layout);
+    let is_understood =
+        is_english(&note.text) && note.headings.last().is_none_or(|heading| is_english(heading));
     // A dead link is a fault of the file, whatever the repository has.
     for mention in found.iter_mut().filter(|mention| mention.cite.is_none() && !mention.is_link) {
         let (range, at) = (&mention.range, mention.range.start);
-        let parent = parents.get(&at).filter(|parent| !parent.is_empty());
+        let parent = parents.get(&at);
         let is_meant = || match &mention.reference {
             // The rest of it is left to the reader, as in `tests/<package>/`.
             Reference::Path(_) if note.text[range.end..].starts_with(['<', '{', '[']) => false,
@@ -179,13 +182,20 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             _ => false,
         };
         let is_link = note.text[..at].ends_with(CURSOR_LINK);
-        mention.claim = (is_link || stance::is_present(&layout, at)).then(|| Claim {
+        // Prose in another language may well say that the thing is gone, or is yet to be made.
+        let is_clear = is_understood
+            || layout.setting(at) == Setting::Block
+            || matches!(mention.reference, Reference::Task(..) | Reference::Version(_));
+        mention.claim = (is_link || is_clear && stance::is_present(&layout, at)).then(|| Claim {
             parent: parent.cloned().unwrap_or_default(),
             is_plain: is_link || is_meant() && stance::is_plain(&layout, at, &note.headings),
             is_run: mention.reference.is_path() && commands::is_program(&layout, range),
-            is_listed: matches!(mention.reference, Reference::Symbol(_))
-                && is_meant()
-                && kin::is_listed(&layout, range),
+            is_pointer: mention.reference.is_path() && stance::is_sent_to(&layout, at),
+            is_listed: match mention.reference {
+                Reference::Symbol(_) => is_meant() && kin::is_listed(&layout, range),
+                Reference::Path(_) => is_meant() && (parent.is_some() || layout.heads_a_line(at)),
+                _ => false,
+            },
             ..Claim::by(file)
         });
     }
@@ -278,7 +288,7 @@ impl Reference {
     pub fn name(&self) -> &str {
         match self {
             Self::Path(name) | Self::Glob(name) => name.trim_end_matches('/'),
-            Self::Flag(name)
+            Self::Flag(name, _)
             | Self::Script(name)
             | Self::Task(name, _)
             | Self::Word(name)
@@ -372,8 +382,8 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
             && word.split('-').all(|part| !part.is_empty() && part.chars().all(is_name_char))
     };
     if let Some(name) = word.strip_prefix("--") {
-        let is_ours = is_kebab(name) && !follows_others_command(text, range.start);
-        return is_ours.then(|| Mention::new(Reference::Flag(word.to_owned()), range)).into_iter().collect();
+        let flag = is_kebab(name).then(|| commands::flag(text, &range, setting)).flatten();
+        return flag.map(|flag| Mention::new(flag, range)).into_iter().collect();
     }
     if word.contains('-') && is_kebab(word) {
         let script = Mention::new(Reference::Script(word.to_owned()), range);
@@ -484,13 +494,6 @@ fn arguments(call: &str) -> String {
         depth > 0 && *c != '`'
     };
     call.chars().take(LONGEST_ARGUMENTS).take_while(is_inside).skip(1).collect()
-}
-
-fn follows_others_command(text: &str, at: usize) -> bool {
-    let before = &text[text.ceil_char_boundary(at.saturating_sub(LONGEST_ARGUMENTS))..at];
-    let command = before.rsplit(['`', '\n', '|', '&', ';']).next().unwrap_or_default();
-    let mut words = command.split_whitespace().rev().take_while(|&word| word != "--" && word != "run");
-    words.any(|word| among(OTHERS_COMMANDS, word))
 }
 
 /// Tells each symbol the source file on its line, or else those of the note's `[source:]` lines.

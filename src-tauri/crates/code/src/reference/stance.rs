@@ -132,7 +132,7 @@ fn is_pointed_at(layout: &Layout, at: usize) -> bool {
     layout.heads_a_line(at) || is_sent_to(layout, at)
 }
 
-fn is_sent_to(layout: &Layout, at: usize) -> bool {
+pub fn is_sent_to(layout: &Layout, at: usize) -> bool {
     match &layout
         .words(
             layout.sentence(at).start

@@ -8,7 +8,7 @@ fn check(text: &str, expected: &str) {
     let describe = |mention: &Mention| match &mention.reference {
         Reference::Path(path) => format!("path {path}"),
         Reference::Glob(glob) => format!("glob {glob}"),
-        Reference::Flag(flag) => format!("flag {flag}"),
+        Reference::Flag(flag, _) => format!("flag {flag}"),
         Reference::Script(script) | Reference::Task(script, _) => format!("script {script}"),
         Reference::Symbol(Symbol { qualifier: Some(owner), name, .. }) => format!("{name} of {owner}"),
         other => other.name().to_owned(),

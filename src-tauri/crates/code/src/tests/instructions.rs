@@ -66,6 +66,7 @@ fn a_version_that_a_pin_has_left() {
         ("We upgraded to React 18.", ""),
         ("It supports React 18 and 19.", ""),
         ("Use step 18.", ""),
+        ("It needs React 19.0 or later.", ""),
     ];
     check(&upgraded(), DATES[1], &cases);
 }
@@ -141,6 +142,45 @@ fn a_path_that_never_existed() {
 }
 
 #[test]
+fn a_path_among_real_ones_or_that_the_reader_is_sent_to() {
+    let files = [("api/a.py", "a"), ("web/a.ts", "a"), ("docs/a.md", "a"), ("packages/ui/a.ts", "a")];
+    let sample = Sample::changing(&files, &[]);
+    let cases = [
+        ("```⏎till/⏎├── api/⏎├── web/⏎├── docs/⏎└── run.py⏎```", "run.py does not exist"),
+        ("```⏎plugin/⏎├── api/⏎├── web/⏎├── docs/⏎└── run.py⏎```", ""),
+        ("- `api/` serves⏎- `inbox/` fills⏎- `sent/` empties", ""),
+        ("See `TAXES.md` for the rates.", "TAXES.md does not exist"),
+        ("The till prints `TAXES.md`.", ""),
+        ("Buttons are in `packages/site/parts/forms`.", "packages/site/parts/forms does not exist"),
+        ("```js⏎// one⏎// two⏎// three⏎const someTotal = sum('api/a.py')⏎```", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+    let list = "- `api/` serves⏎- `web/` shows⏎- `docs/` tells⏎- `mobile/` rings";
+    check(&sample, DATES[1], &[(list, "mobile/ does not exist")]);
+}
+
+#[test]
+fn prose_in_another_language_claims_nothing() {
+    let cases = [("不要再调用旧的 `add_vat` 函数。", "")];
+    check(&renaming(), "2026-04-01", &cases);
+}
+
+#[test]
+fn what_belongs_to_another_program_or_library() {
+    let before =
+        [("till.py", "cli.add_argument('--json')"), ("vendor/example.org/ansi/a.go", "package ansi")];
+    let after = [("till.py", "cli = 1"), ("vendor/example.org/ansi/a.go", ""), ("ledger/a.md", "a")];
+    let cases = [
+        ("`till list --json`", "--json was removed"),
+        ("`uv run till --json`", "--json was removed"),
+        ("`ledger list --json`, and `example.org/ansi`", ""),
+        ("```sh⏎ledger list \\⏎  --json⏎```", ""),
+        ("Count them (ledger list --json).", ""),
+    ];
+    check(&Sample::changing(&before, &after), DATES[1], &cases);
+}
+
+#[test]
 fn a_script_with_no_extension_that_never_existed() {
     let sample = Sample::changing(&[("bin/setup", "#!/bin/sh"), ("docs/a.md", "a")], &[]);
     let cases = [
@@ -161,6 +201,9 @@ fn a_name_that_never_existed_needs_something_to_tie_it_to_the_repository() {
     let cases = [
         ("- `CashDrawer` opens⏎- `CardReader` reads⏎- `TipJar` writes a receipt", "TipJar does not exist"),
         ("Empty the `TipJar` daily.", "TipJar does not exist"),
+    ];
+    check(&sample, DATES[1], &cases);
+    let cases = [
         ("`round_total()` in `till.py` rounds.", "round_total does not exist"),
         ("Call `CashDrawer.count_coins()`.", "count_coins does not exist"),
         ("Rates are in `VATTable`.", "VATTable does not exist, but VatTable does"),

@@ -184,6 +184,9 @@ fn decay(finding: &Finding, references: &[Reference], card: &Card) -> Vec<Warnin
         if places.is_empty() && card.cites.iter().chain(&card.heading).any(|text| mentions(text, name, now)) {
             places.push(None);
         }
+        if !is_approved && reference.change == ChangeKind::Signature {
+            places.retain(|place| place.is_some_and(|statement| shows_arguments(statement, name)));
+        }
         let reason = if is_hearsay(reference) { Doubt::Disputed } else { Doubt::Stale };
         for place in places {
             match changes.iter_mut().find(|other| (other.0, other.1) == (place, reason)) {
@@ -199,6 +202,12 @@ fn decay(finding: &Finding, references: &[Reference], card: &Card) -> Vec<Warnin
         Warning::raised(reason, described.join("; "), finding).at(card, statement)
     };
     changes.into_iter().map(warning).collect()
+}
+
+/// Other parameters make a statement wrong only if it says how to call the function.
+fn shows_arguments(statement: &str, name: &str) -> bool {
+    let call = format!("{}(", name.rsplit(['.', ':']).next().unwrap_or(name));
+    statement.split(&call).skip(1).any(|rest| !rest.starts_with(')'))
 }
 
 /// A version that no commit changed comes from another instruction file, which may be the wrong one.
@@ -411,6 +420,17 @@ mod tests {
         let expected =
             "0 Warning, stale at \"Seeds are in db/seed.sql.\": `db/seed.sql` is not in the repository.";
         check(world, decayed(world, "db/seed.sql", ChangeKind::Missing, None), Status::Pending, &[expected]);
+    }
+
+    #[test]
+    fn other_parameters_warn_only_where_arguments_are_shown() {
+        let warned = |text: &str| {
+            let world = format!("kiln/db  2026-03-01  {text}");
+            let finding = decayed(&world, "save_all", ChangeKind::Signature, Some("(rows, to)"));
+            let card = cards(&world).remove(0);
+            !decay(&finding, &finding.references(), &card).is_empty()
+        };
+        assert_eq!(["Call `save_all(rows)`.", "`save_all()` is atomic."].map(warned), [true, false]);
     }
 
     #[test]
