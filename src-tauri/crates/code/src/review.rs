@@ -18,6 +18,7 @@ use super::change::{self, Change, ChangeKind};
 use super::git::Git;
 use super::inspect::{self, Answer, Question, Written};
 use super::manifest::Manifest;
+use super::outline::{line_around, names};
 use super::reference::{self, Mention, Reference, Version};
 use super::{paths, role};
 
@@ -123,6 +124,7 @@ pub(super) fn review(
         match own.into_iter().find_map(Answer::change) {
             Some(change)
                 if change.is_known_to(&notes[note].text)
+                    || is_generated(&notes[note], &mention, &change)
                     || is_told_by(&notes[note], &change)
                     || is_uncommitted(git.root(), &mention, &change) => {}
             Some(change) => review.stale.push(Stale { note, mention, change }),
@@ -185,6 +187,15 @@ fn repeats(stale: &[Stale], unsettled: Vec<(usize, Mention)>, notes: &[Note]) ->
         (!change.is_known_to(&notes[note].text)).then(|| Stale { note, mention, change: change.clone() })
     };
     unsettled.into_iter().filter_map(repeat).collect()
+}
+
+/// What a line calls generated can be made again after it has left git.
+fn is_generated(note: &Note, mention: &Mention, change: &Change) -> bool {
+    let line = || &note.text[line_around(&note.text, mention.range.start)];
+    mention.reference.is_path()
+        && mention.cite.is_none()
+        && change.now.is_none()
+        && names(line()).any(|word| word.eq_ignore_ascii_case("generated"))
 }
 
 /// A journal's entry that is no older than a change tells of it.
@@ -258,7 +269,7 @@ fn disagreements(given: &[Given], notes: &[Note]) -> Vec<Stale> {
                 continue;
             }
             let note = &notes[right.note];
-            let line = &note.text[crate::outline::line_around(&note.text, right.mention.range.start)];
+            let line = &note.text[line_around(&note.text, right.mention.range.start)];
             let hunk = change::unblamed(
                 &right.file.to_string_lossy(),
                 line,

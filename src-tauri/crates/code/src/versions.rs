@@ -112,10 +112,7 @@ impl<'a> Pinned<'a> {
         let number = heirs(&|now| now.path == file.path)
             .or_else(|| heirs(&|now| role::file_name(&now.path) == role::file_name(&file.path)))?;
         // A floor that was lowered still allows the version.
-        if was.kind != PinKind::Exact
-            && !self.version.is_least
-            && number.compare(&self.version.number).is_lt()
-        {
+        if was.kind != PinKind::Exact && number.compare(&self.version.number).is_lt() {
             return None;
         }
         let end = self

@@ -31,7 +31,7 @@ use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
 pub use self::versions::Version;
 use super::outline::line_around;
-use super::role;
+use super::{paths, role};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Reference {
@@ -153,16 +153,28 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
     .concat();
     let mut found = cited(&layout, &note.cites, others);
     let Some(file) = file else { return found };
+    if Claim::by(file).is_portable {
+        // The sample code of a skill may be about any repository's `src/index.ts`.
+        found.retain(|Mention { reference, range, cite, .. }| {
+            let is_sample = cite.is_none()
+                && layout.setting(range.start) == Setting::Block
+                && !layout.is_shell(range.start);
+            !(is_sample && reference.is_path() && !paths::has_distinct_name(reference.name()))
+        });
+    }
     let parents = drawings::parents(&layout);
     let is_understood =
         is_english(&note.text) && note.headings.last().is_none_or(|heading| is_english(heading));
     // A dead link is a fault of the file, whatever the repository has.
     for mention in found.iter_mut().filter(|mention| mention.cite.is_none() && !mention.is_link) {
         let (range, at) = (&mention.range, mention.range.start);
+        // The rest of a path may be left to the reader, as in `out/<name>/`.
+        let is_open = note.text[range.end..].starts_with(['<', '{', '[']);
+        if mention.reference.is_path() && (is_open || stance::is_made(&layout, at)) {
+            continue;
+        }
         let parent = parents.get(&at);
         let is_meant = || match &mention.reference {
-            // The rest of it is left to the reader, as in `tests/<package>/`.
-            Reference::Path(_) if note.text[range.end..].starts_with(['<', '{', '[']) => false,
             Reference::Path(path) => match layout.setting(at) {
                 // `Chart.js` is a library.
                 Setting::Prose if path.ends_with(".js") && !path.contains('/') => layout.heads_a_line(at),

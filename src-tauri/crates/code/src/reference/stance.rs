@@ -32,6 +32,9 @@ const DOUBTING: &str = "generated created will planned todo future proposed road
     ignored gitignored untracked upstream external sibling repo repos your their";
 /// Likewise for [`PAST`].
 const GONE: &str = "was were former formerly previously removed deleted dropped retired deprecated obsolete";
+/// A path after one of these is where something is put.
+const MAKING: &str = "create creates created generate generates generated writes written saves saved output outputs \
+    produces emits";
 /// What these are said of is there already.
 const POINTERS: &str = "see read update edit modify";
 const PLACINGS: &str = "is are live lives defined located implemented found configured";
@@ -121,10 +124,17 @@ pub fn is_present(layout: &Layout, at: usize) -> bool {
     let says = |range, list| layout.words(range).any(|word| among(list, &word));
     // One arrow leads from the old to the new, and several show a flow.
     let is_replaced = text.matches('→').count() == 1 && layout.text[at..sentence.end].contains('→');
-    !(is_replaced || text.contains('❌') || text.contains("~~"))
-        && !layout.words(sentence.start..at).any(|word| is_negation(&word))
-        && !says(sentence, if is_pointed_at(layout, at) { GONE } else { PAST })
-        && !layout.lead_ins(at).into_iter().any(|range| says(range, PAST))
+    !(is_replaced
+        || text.contains('❌')
+        || text.contains("~~")
+        || layout.words(sentence.start..at).any(|word| is_negation(&word))
+        || says(sentence, if is_pointed_at(layout, at) { GONE } else { PAST })
+        || layout.lead_ins(at).into_iter().any(|range| says(range, PAST)))
+}
+
+/// Whether the sentence says that something is put there.
+pub fn is_made(layout: &Layout, at: usize) -> bool {
+    !is_sent_to(layout, at) && layout.words(layout.sentence(at).start..at).any(|word| among(MAKING, &word))
 }
 
 /// Whether the line describes the thing, or sends the reader to it. Its other words are then about what it does.

@@ -160,6 +160,21 @@ fn a_path_among_real_ones_or_that_the_reader_is_sent_to() {
 }
 
 #[test]
+fn what_is_made_again_or_only_shown() {
+    let before = [("bills/a.yml", "a"), ("web/package.json", "{}"), ("till.py", "a")];
+    let sample = Sample::changing(&before, &[("bills/a.yml", ""), ("web/package.json", "")]);
+    let cases = [
+        ("- `bills/` holds them", "bills/ was removed"),
+        ("- `bills/` is generated", ""),
+        ("Notes on removing `bills/`.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+    check(&sample, "2026-04-01", &[("Each is `bills/<id>.yml`.", ""), ("It writes them to `bills/`.", "")]);
+    let skill = [(".claude/skills/a/SKILL.md", "```js⏎// web/package.json⏎```")];
+    assert_eq!(changes(&sample.checked(loaded(&sample, DATES[1], &skill))), [""; 0]);
+}
+
+#[test]
 fn prose_in_another_language_claims_nothing() {
     let cases = [("不要再调用旧的 `add_vat` 函数。", "")];
     check(&renaming(), "2026-04-01", &cases);

@@ -225,6 +225,10 @@ fn cut_by_codex(file: &File, dirs: &Dirs) -> Option<(usize, usize)> {
     let folder =
         file.found.parent().filter(|it| file.is_rules && is_it(instruction_file(Agent::Codex, it)))?;
     let top = checkout::root_of(folder).filter(|_| !file.home.owner.repositories.is_empty())?;
+    // No conversation starts in a skill's folder.
+    if folder.strip_prefix(top).is_ok_and(|below| below.iter().any(|part| part == "skills")) {
+        return None;
+    }
     let above = folder.ancestors().skip(1).take_while(|above| above.starts_with(top));
     let used: u64 =
         above.filter_map(|it| instruction_file(Agent::Codex, it).metadata().ok()).map(|it| it.len()).sum();
