@@ -10,9 +10,15 @@ use super::symbols::{MOST_FILES, ended, suspects};
 use super::tree::{Site, Tree};
 
 pub fn check_flag(tree: &Tree, name: &str, step: Step) -> Verdict {
+    // Go declares a flag in a field's tag.
+    let bare = name.trim_start_matches('-');
+    let is_tagged = || tree.is_on_a_line(bare, |line| line.contains(&format!("long:\"{bare}\"")));
     let may_hold = |file: &File| outline::may_hold_flag(&tree.blobs.text(file), name);
     let is_passed = |file: &File| may_hold(file) && tree.blobs.outline(file).quotes(name);
-    check(tree, name, Kind::Flag, step, &may_hold, &is_passed)
+    match check(tree, name, Kind::Flag, step, &may_hold, &is_passed) {
+        Verdict::Changed(_) if is_tagged() => Verdict::Intact,
+        verdict => verdict,
+    }
 }
 
 /// A name with hyphens: a command that the project installs, or one of its packages.

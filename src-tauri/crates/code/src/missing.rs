@@ -52,7 +52,10 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     }
     let mut namesakes = history.ending_with(name).filter(|path| history.exists(path, history.last()));
     let (namesake, more) = (namesakes.next(), namesakes.next());
-    if namesake.is_none() && is_made_by_code(tree, name, is_file) {
+    // `nginx.conf.j2` is what `nginx.conf` is made from.
+    let is_template = |path: &str| is_file && role::file_name(path).starts_with(&format!("{name}."));
+    let has_template = || history.with_stem(role::stem(name)).any(is_template);
+    if namesake.is_none() && (has_template() || is_made_by_code(tree, name, is_file)) {
         return None;
     }
     let plain = paths::module(&whole);
@@ -83,7 +86,7 @@ pub fn scope(tree: &Tree, glob: &str, all: &[String], step: Step) -> Option<Chan
 
 pub fn is_stand_in(path: &str) -> bool {
     let words = path.split(|c: char| !c.is_alphanumeric()).flat_map(helix_bg_text::words::parts);
-    path.contains("..")
+    ["..", "XXX", "NNN"].iter().any(|blank| path.contains(blank))
         || path.contains(['$', '@', '~', '+'])
         || path.ends_with(['-', '_'])
         || role::stem(path).rsplit(['-', '_']).next().is_some_and(|last| last.parse::<u32>().is_ok())

@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use helix_bg_text::lexicon::among;
-use helix_bg_text::words::is_compound;
+use helix_bg_text::words::{self, is_compound};
 
 use super::blobs::Needle;
 use super::change::{Change, ChangeKind, Verdict};
-use super::history::{History, Step};
+use super::history::{File, History, Step};
 use super::manifests::Manifests;
 use super::outline::is_variable;
 use super::reference::{Claim, Reference};
 use super::role::{self, Role};
+use super::tree::Tree;
 use super::{declared, invented, literals, missing, offered, paths, rivals, stubs, symbols, versions};
 
 /// The most that [`earlier`] gives.
@@ -28,7 +29,7 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
             Verdict::Changed(change)
                 if change.now.is_none()
                     && !path.contains('/')
-                    && role::is_settings(path)
+                    && role::is_data(path)
                     && missing::is_made_by_code(tree, path, true) =>
             {
                 Verdict::Intact
@@ -40,7 +41,12 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
             paths::check_path(tree, root, glob, step)
         }
         Reference::Scope { glob, .. } => paths::check_glob(tree, root, glob, step),
-        Reference::Symbol(symbol) => symbols::check_symbol(tree, symbol, step),
+        Reference::Symbol(symbol) => match symbols::check_symbol(tree, symbol, step) {
+            Verdict::Changed(change) if change.now.is_none() && is_a_wire_name(tree, &symbol.name) => {
+                Verdict::Intact
+            }
+            verdict => verdict,
+        },
         Reference::Flag(flag, program) => match literals::check_flag(tree, flag, step) {
             Verdict::Changed(_)
                 if program.as_ref().is_some_and(|name| !offered::is_own_program(tree, root, name)) =>
@@ -56,6 +62,15 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
         Reference::Package(name) => dependency(name),
         Reference::Version(version) => versions::check(manifests, version, step),
     }
+}
+
+/// Whether a serialiser that is told to write `camelCase` gives this name to a present field.
+fn is_a_wire_name(tree: &Tree, name: &str) -> bool {
+    let field = words::parts(name).join("_").to_lowercase();
+    let is_renamed = |file: &File| tree.blobs.text(file).contains("\"camelCase\"");
+    name.starts_with(char::is_lowercase)
+        && field != name
+        && tree.present_with(&Needle::new(&field), Role::Code).iter().any(is_renamed)
 }
 
 /// Whether a reference was there at `step`, which is before it was written, and has gone.

@@ -13,8 +13,8 @@ const LIST: &str = r#"(?:`[^`\n]*`|[A-Za-z0-9]*[_./:][A-Za-z0-9_./:\-]*[A-Za-z0-
 const NOUN: &str = "(?:(?:function|method|class|type|struct|file|folder|directory|module|flag|option|variable|script|field)s? )?";
 
 static BEFORE: LazyLock<Regex> = LazyLock::new(|| {
-    let verbs = "removed|deleted|dropped|renamed|replaced|replaces|retired|moved|supersedes|got rid of|removing|removal of|\
-        (?:renamed|moved|migrated|extracted) from|migrat(?:e|ing)(?: [a-z]+){0,3} from|formerly|previously|used to (?:be|use|call|have|live in)|\
+    let verbs = "removed|deleted|dropped|renamed|replaced|replaces|retired|moved|supersedes|got rid of|removing|removal of|(?:never|not|don't) (?:re-?)?create|\
+        (?:renamed|moved|migrated|extracted) (?:from|out of)|migrat(?:e|ing)(?: [a-z]+){0,3} from|formerly|previously|used to (?:be|use|call|have|live in)|\
         (?:was|were) (?:called|named)|no longer (?:use|uses|have|has|call|calls)|no|no more|the old|former";
     pattern(&format!(
         r"\b(?:{verbs}):? (?:the |our |its )?(?:old |unused |legacy )?{NOUN}{LIST}`?[A-Za-z0-9_.:]*$"

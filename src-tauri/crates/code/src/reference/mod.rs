@@ -246,6 +246,7 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
         let is_text = match reference {
             Reference::Symbol(symbol) => {
                 stance::is_in_a_string(layout, range)
+                    || text[..range.start].ends_with("/<")
                     || overlaps(&lessons, range) && symbol.qualifier.is_none()
             }
             Reference::Path(path) => {

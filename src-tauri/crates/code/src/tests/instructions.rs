@@ -175,6 +175,34 @@ fn what_is_made_again_or_only_shown() {
 }
 
 #[test]
+fn a_name_that_lives_on_in_another_form() {
+    let field = "#[serde(rename_all = \"camelCase\")]\nstruct Sale { till_key: u8 }";
+    let sample = Sample::changing(
+        &[
+            ("a.ts", "export function tillKey() {}\nexport class Branch {}"),
+            ("till.ini", "a = 1"),
+            ("c.py", "cli.add_argument('--keys')"),
+        ],
+        &[
+            ("a.ts", "open('till.ini')"),
+            ("till.ini", ""),
+            ("b.rs", field),
+            ("c.py", ""),
+            ("c.go", "package c\ntype O struct { K bool `long:\"keys\"` }"),
+            ("ops/start-till.sh.j2", "a"),
+        ],
+    );
+    let cases = [
+        ("`Branch` opens.", "Branch was removed"),
+        ("Send `tillKey`, as `till.ini` says.", ""),
+        ("Sales are in `sales/<Branch>/`.", ""),
+        ("It moved out of `Branch`. Never create `Branch`.", ""),
+        ("Run `ops/start-till.sh`, `--keys` and `ops/0XXX_fix.sql`.", ""),
+    ];
+    check(&sample, DATES[1], &cases);
+}
+
+#[test]
 fn prose_in_another_language_claims_nothing() {
     let cases = [("不要再调用旧的 `add_vat` 函数。", "")];
     check(&renaming(), "2026-04-01", &cases);
