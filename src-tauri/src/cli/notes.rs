@@ -20,6 +20,9 @@ pub struct Args {
     /// Give each note's K most related notes
     #[arg(long, value_name = "K")]
     related: Option<usize>,
+    /// Of those, leave out any that has next to nothing in common with the note
+    #[arg(long, requires = "related")]
+    close: bool,
     /// Give each note's position on the map, in the JSON
     #[arg(long)]
     map: bool,
@@ -39,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
         (ListingOptions { related: args.related, map: args.map, cached: args.cached }, Bar::start());
     let scope = args.sources.scope()?;
     let library = args.as_of.map_or_else(|| api.library(&scope), |when| api.library_as_of(&scope, when))?;
-    let listing = api.listing(library, &options, models, &|progress| bar.show(&progress));
+    let listing = api.listing(library, &options, args.close, models, &|progress| bar.show(&progress));
     drop(bar);
     context.print(&listing, || {
         render::problems(&listing.problems);

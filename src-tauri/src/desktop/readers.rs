@@ -46,7 +46,7 @@ impl Readers {
     }
 
     pub fn related(&self, dirs: &Dirs) -> Result<Vec<Surroundings>> {
-        let args = ["notes", "--json", "--cached", "--related", "5"];
+        let args = ["notes", "--json", "--cached", "--related", "5", "--close"];
         Ok(self.run(dirs, "related", &args, parse::<Listed>)?.notes)
     }
 

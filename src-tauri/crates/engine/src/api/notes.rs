@@ -19,7 +19,7 @@ impl Api {
         models: Models,
         report: Report,
     ) -> Result<Listing> {
-        Ok(self.listing(self.library(scope)?, options, models, report))
+        Ok(self.listing(self.library(scope)?, options, false, models, report))
     }
 
     /// The same for notes that have been read, such as those of [`Self::library_as_of`].
@@ -27,6 +27,7 @@ impl Api {
         &self,
         library: Library,
         options: &ListingOptions,
+        only_close: bool,
         models: Models,
         report: Report,
     ) -> Listing {
@@ -46,7 +47,9 @@ impl Api {
         let positions = if options.map { map::layout(&similarity, notes.len()) } else { Vec::new() };
         let related = |i: usize, most: usize| match i < notes.len() {
             true => {
-                similarity.see_also(i).into_iter().take(most).map(|near| notes[near].id.clone()).collect()
+                let is_wanted = |&near: &usize| !only_close || similarity.are_close(i, near);
+                let wanted = similarity.see_also(i).into_iter().filter(is_wanted);
+                wanted.take(most).map(|near| notes[near].id.clone()).collect()
             }
             false => Vec::new(),
         };

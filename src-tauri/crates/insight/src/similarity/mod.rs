@@ -121,6 +121,11 @@ impl Similarity {
         self.combined(a, b, self.meaning(a, b), self.words(a, b))
     }
 
+    /// Whether they have more in common than chance gives. A note's nearest may not.
+    pub fn are_close(&self, a: usize, b: usize) -> bool {
+        self.score(a, b) >= UNRELATED
+    }
+
     /// A note's nearest notes in any project, best first. Machine-made notes are only near each other.
     pub fn related(&self, note: usize) -> &[Neighbour] {
         self.neighbours(note).map_or(&[], |found| &found.anywhere)
@@ -140,8 +145,7 @@ impl Similarity {
     pub fn see_also(&self, note: usize) -> Vec<usize> {
         let discounted =
             |near: &Neighbour| Neighbour { score: near.score - self.crowding(near.note) / 2.0, ..*near };
-        let close = self.related(note).iter().filter(|near| near.score >= UNRELATED);
-        best(close.map(discounted).collect()).iter().map(|near| near.note).collect()
+        best(self.related(note).iter().map(discounted).collect()).iter().map(|near| near.note).collect()
     }
 
     /// A note's mean score with its nearest notes. A score says little unless it stands out from this.
