@@ -1,6 +1,7 @@
 //! Finds and masks credentials: tokens of a known shape, private keys, passwords in URLs, and
 //! random-looking values given to a name such as `API_KEY`. Placeholders and examples are left alone.
 
+mod columns;
 mod named;
 mod real;
 #[cfg(test)]

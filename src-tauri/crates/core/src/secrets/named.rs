@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Cues, Pattern, Secret, real};
+use super::{Cues, Pattern, Secret, columns, real};
 
 /// A quote that does not close within this many bytes is no quote.
 const LONGEST_QUOTED: usize = 2048;
@@ -25,7 +25,7 @@ macro_rules! given {
             "(?ix)(?:",
             $name,
             r#")(?<suffix>(?:[_-][a-z0-9]+)*)["'`*\]]*(?:\ \([\w\ ,-]+\)\**)?
-            (?: (?::\ &?[a-z]+\ =|[\ \t]*(?:=>|:=|[=:]|：)|\ is\ )[\ \t*]*(?<loose>\n\s*(?:```\w*\n\s*)?)?
+            (?: (?::\ &?[a-z]+\ =|[\ \t]*(?:=>|:=|[=:]|：)|\ is\ )[\ \t*]*(?<loose>(?:[>|][+-]?)?\r?\n\s*(?:```\w*\n\s*)?)?
               | (?<cell>\ *\|\ *|>) ) | "#,
             $or
         )
@@ -84,11 +84,12 @@ static RULES: [Rule; 6] = [
     },
     Rule {
         kind: "a credential",
-        cues: &["secret", "token", "key", "credential", "bearer", "authorization"],
+        cues: &["secret", "token", "key", "credential", "bearer", "authorization", "cookie"],
         pattern: Pattern::new(given!(
             r"secret|token|credentials?|key_base|(?-i:[A-Z]_KEY)
             |(?:api|access|secret|private|auth|signing|encryption|account|master|license)[\ _-]?key",
-            r"\bbearer\ +|authorization:\ *(?:basic|token)\ +|--(?:token|secret|api-key)\ +"
+            r"\bbearer\ +|authorization:\ *(?:basic|token)\ +|--(?:token|secret|api-key)\ +
+            |cookie:[\ -~]*?(?:sess|sid|auth)[\w.-]*="
         )),
         is_real: is_credential,
     },
@@ -97,7 +98,7 @@ static RULES: [Rule; 6] = [
 pub fn find(text: &str) -> Vec<Secret> {
     static CUES: LazyLock<Cues> =
         LazyLock::new(|| Cues::new(RULES.iter().map(|rule| rule.cues.iter().copied())));
-    let mut found = Vec::new();
+    let mut found = columns::find(text, |value| is_unmistakable(value) && is_password(value));
     for rule in CUES.rules_for(text).into_iter().map(|rule| &RULES[rule]) {
         let mut done = 0;
         for groups in rule.pattern.regex().captures_iter(text.as_bytes()) {
