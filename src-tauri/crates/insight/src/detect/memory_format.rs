@@ -142,21 +142,18 @@ fn dead_links(key: String, detail: Detail, faults: &[&Fault]) -> Draft {
         .summary(summary)
         .evidence(Evidence::List { facts: all().map(|(_, link)| link.to_string()).collect() })
         .with(&Detail { files: names, ..detail })
-        .action(Action::new(label, lines.iter().map(|(note, links)| mend(note, links, is_import))));
+        .action(Action::new(label, lines.iter().map(|(note, links)| mend(note, links))));
     all().fold(draft, |draft, (note, link)| draft.mark(note, &link.written))
 }
 
-fn mend(line: &Note, links: &[&DeadLink], is_import: bool) -> Edit {
+fn mend(line: &Note, links: &[&DeadLink]) -> Edit {
     if let [DeadLink { now: None, is_alone: true, .. }] = links {
         return Edit::retire(line, None);
     }
     let revision = |link: &&DeadLink| match &link.now {
         Some(now) => Revision::Replace { range: link.range.clone(), with: now.clone() },
         // The rest of the line may matter, so the link becomes plain words.
-        None if is_import => {
-            Revision::Replace { range: link.whole.clone(), with: format!("`{}`", link.written) }
-        }
-        None => Revision::Replace { range: link.whole.clone(), with: format!("{} (gone)", link.written) },
+        None => Revision::Replace { range: link.whole.clone(), with: format!("`{}`", link.written) },
     };
     Edit::revise(line, links.iter().map(revision))
 }

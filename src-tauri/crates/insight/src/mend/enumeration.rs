@@ -102,7 +102,8 @@ fn is_pair_free(before: &str, gap: &str, after: &str) -> bool {
     let ends_phrase = next.is_empty() || among(PREPOSITIONS, next);
     // After a word, a comma alone parts two clauses, as in "After `open`, `read` blocks".
     let is_series = gap.trim() != "," || next.is_empty() || !before.trim_end().ends_with(char::is_alphabetic);
-    !previous.into_iter().any(|word| PAIRING.contains(&word.as_str()))
+    let later = helix_bg_text::words::words(after).map(|(_, word)| word.to_lowercase());
+    !previous.chain(later).any(|word| PAIRING.contains(&word.as_str()))
         && is_series
         && (ends_phrase || !(gap.contains("and") || gap.contains(',')))
 }

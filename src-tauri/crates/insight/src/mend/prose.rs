@@ -25,7 +25,7 @@ static DESCRIBES: LazyLock<Regex> =
 /// What starts a clause that can be left off the end of a sentence.
 static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?:;| —| –| --?|,[ \n]+(?:and|but|then|while|which|not|see|e\.g\.,?|like|including)|,?[ \n]+such as)[ \n]+",
+        r"(?:;| —| –| --?|,[ \n]+(?:and|but|so|then|while|which|not|see|e\.g\.,?|like|including)|,?[ \n]+such as)[ \n]+",
     )
 });
 /// What joins a second statement to a sentence.
@@ -301,7 +301,10 @@ impl<'a> Use<'a> {
             _ => return None,
         };
         let leads_on = text[range.clone()].ends_with(':');
-        let is_clean = self.has_no_other(&range) && self.outline.can_cut(&range) && !leads_on;
+        // In "`old`, only after review; never on Fridays", the condition outlives the name.
+        let has_condition = previous.is_none() && self.after().starts_with(',');
+        let is_clean =
+            self.has_no_other(&range) && self.outline.can_cut(&range) && !leads_on && !has_condition;
         splices.push(Splice::cut(range));
         is_clean.then_some(splices)
     }

@@ -1,9 +1,11 @@
 //! Takes sentences and blocks out, with whatever they leave empty: a list, its lead-in, a table, a heading.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use helix_bg_text::lexicon::among;
 use helix_bg_text::words::{NUMBERS, words};
+use regex::Regex;
 
 use super::outline::{self, Kind, Outline};
 use super::revised::Splice;
@@ -112,6 +114,9 @@ fn blocks(outline: &Outline, first: usize, last: usize) -> Option<Vec<Splice>> {
     let (text, parent) = (outline.text, outline[first].parent);
     let (before, after) = (outline.siblings(first).0, outline.siblings(last).1);
     let kind = |block: &usize| outline[*block].kind;
+    if is_referred_to(outline, first) {
+        return None;
+    }
     if after.is_empty() && before.iter().all(|it| kind(it) == Kind::Head) {
         return if parent == 0 { Some(vec![Splice::cut(0..text.len())]) } else { block(outline, parent) };
     }
@@ -183,6 +188,15 @@ fn blocks(outline: &Outline, first: usize, last: usize) -> Option<Vec<Splice>> {
     Some(splices)
 }
 
+/// Whether it is a footnote, or a step of a list whose steps are cited by number.
+fn is_referred_to(outline: &Outline, block: usize) -> bool {
+    static BY_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\w (?:step|item|rule|point)s? #?[0-9]").expect("a valid pattern"));
+    let source = outline.source(block);
+    let is_step = outline[block].kind == Kind::Item && source.starts_with(|c: char| c.is_ascii_digit());
+    source.starts_with("[^") || (is_step && BY_NUMBER.is_match(outline.text))
+}
+
 /// Whether a paragraph is there for the block after it, of which `rest` is what follows.
 fn introduces(outline: &Outline, paragraph: usize, rest: &[usize]) -> bool {
     let source = outline.source(paragraph);
@@ -212,7 +226,9 @@ fn is_heading(outline: &Outline, block: usize) -> bool {
 pub fn leans_back(text: &str) -> bool {
     const WORDS: &str = "it its this these that those they their both otherwise then also instead however so";
     let first = text.split([' ', ',', '\'', '’', '\n']).next().unwrap_or_default();
-    among(WORDS, &first.to_lowercase())
+    // "Never run it on production."
+    let mut opening = text.split_whitespace().take(3).take_while(|word| !word.contains('`'));
+    among(WORDS, &first.to_lowercase()) || opening.any(|word| among("it them it. them.", word))
 }
 
 /// Gives each later item of a numbered list the number of the one whose place it takes.

@@ -14,6 +14,7 @@ use super::conflict::{Conflict, conflict};
 use super::context::{Context, quotes, scope};
 use super::lexicon::{Lexicon, Verb};
 use crate::corpus::Corpus;
+use crate::detect::file;
 
 pub struct Candidate {
     pub older: Statement,
@@ -219,8 +220,11 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     // Sections that were written together are on different things, unless the sentences name one.
     let same_subject = a.claim.in_role(Role::Subject).all(|term| b.claim.has(term.stem))
         && b.claim.in_role(Role::Subject).all(|term| a.claim.has(term.stem));
+    // So are those of one file, unless a heading has a date, as a journal's entries do.
+    let is_undated = |note: &Note| note.headings.last().is_some_and(|it| !it.contains(char::is_numeric));
+    let in_one_file = file::path(notes[0]) == file::path(notes[1]) && notes.into_iter().all(is_undated);
     if other_headings
-        && notes[0].created == notes[1].created
+        && (in_one_file || notes[0].created == notes[1].created)
         && (!same_subject || conflict >= Conflict::Value)
     {
         return false;
