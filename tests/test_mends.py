@@ -6,6 +6,10 @@ import os
 from world import commit
 
 MARCH = 1772359200
+STEPS = (
+    "## Release\n\n1. Pull.\n2. Call `add_vat` first.\n3. Push.\n   - Tags too.\n\n"
+    "## Style\n\n- Use tabs.\n- Call `pay_cash` last.\n- Be brief.\n"
+)
 
 
 def made_up(seed):
@@ -33,6 +37,36 @@ def test_mending_one_line_hides_no_other(bg):
         assert len(findings) == waiting
         bg.run("approve", findings[0]["id"])
     assert style.read_text() == "# Style\n\n1. Use tabs.\n2. Be brief.\n"
+
+
+def two_mends(bg):
+    repo, style = bg.home / "till", bg.home / "notes/style.md"
+    commit(repo, "2026-02-01T12:00", {"a.py": "def add_vat(): pass\n", "b.py": "def pay_cash(): pass\n"})
+    commit(repo, "2026-03-10T12:00", {"a.py": None, "c.py": "def main(): pass\n"})
+    commit(repo, "2026-03-11T12:00", {"b.py": None})
+    style.parent.mkdir()
+    style.write_text(STEPS)
+    os.utime(style, (MARCH, MARCH))
+    ids = [finding["id"] for finding in found(bg, "decay", "--notes", style.parent, "--repo", repo)]
+    bg.run("approve", *ids)
+    assert "`" not in style.read_text() and "2. Push." in style.read_text()
+    return style, ids
+
+
+def test_a_renumbered_list_comes_back_beside_an_edit(bg):
+    style, ids = two_mends(bg)
+    style.write_text(style.read_text() + "- Be kind.\n")
+    for finding in ids:
+        bg.run("undo", finding)
+    assert style.read_text() == STEPS + "- Be kind.\n"
+
+
+def test_mends_that_were_discarded_together_are_undone_with_no_write(bg):
+    style, ids = two_mends(bg)
+    style.write_text(STEPS)
+    for finding in reversed(ids):
+        bg.run("undo", finding)
+    assert style.read_text() == STEPS
 
 
 def test_a_secret_is_redacted_wherever_it_is_in_a_file(bg):

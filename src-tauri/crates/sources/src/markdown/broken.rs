@@ -95,6 +95,10 @@ impl Survey {
                 self.defined.insert(bracketed(&format!("^{label}")));
             }
         }
+        // The parser reads a footnote's mark as plain text once its definition is gone.
+        let marks = body.split("[^").skip(1).filter_map(|rest| rest.split_once(']'));
+        let marks = marks.map(|(label, _)| bracketed(&format!("^{label}")));
+        self.dead.extend(marks.filter(|it| !self.defined.contains(it)).map(|it| (file.path.clone(), it)));
     }
 }
 

@@ -280,8 +280,10 @@ impl<'a> Outline<'a> {
         std::iter::successors(parent(&self.blocks[block]), move |it| parent(it)).take(MOST_COMPARED_LEVELS)
     }
 
+    /// Without an item's number, which changes with its place.
     fn first_line(&self, block: &Block) -> Option<&str> {
-        self.text[block.range.clone()].lines().next()
+        let is_number = |c: char| block.kind == Kind::Item && c.is_ascii_digit();
+        self.text[block.range.clone()].trim_start_matches(is_number).lines().next()
     }
 
     /// The kind of each block that starts in `range`, and how deep it is nested.

@@ -169,11 +169,18 @@ impl Patch {
         Ok(Self::between(Some((&written.path, &now)), after))
     }
 
-    /// Whether the file is as it was before, as when git has discarded the change.
+    /// Whether the old lines are back, as when git has discarded the change, perhaps with earlier ones.
     fn is_taken_back(&self) -> Result<bool> {
         let Some(before) = &self.before else { return Ok(false) };
         let has_a_copy = self.takes_a_name() && self.path().symlink_metadata().is_ok();
-        Ok(!has_a_copy && current(&before.path)?.is_some_and(|now| before.is(&now)))
+        let Some(now) = current(&before.path)?.filter(|_| !has_a_copy) else { return Ok(false) };
+        let is_back = |(hunk, reverse): (&Hunk, &Hunk)| {
+            let fit = |hunk| self.find(hunk, &now).map(|(fit, _)| fit);
+            let is_left = !hunk.new.0.is_empty() && fit(reverse).is_some();
+            !hunk.old.0.is_empty() && !hunk.repeated && fit(hunk) >= Some(Fit::OneSide) && !is_left
+        };
+        let is_in_place = self.after.as_ref().is_some_and(|after| after.path == before.path);
+        Ok(before.is(&now) || (is_in_place && self.hunks.iter().zip(&self.reversed().hunks).all(is_back)))
     }
 
     /// Whether the new content is in place, even if the file has changed since. A moved file may also
