@@ -32,7 +32,15 @@ fn form(sentence: &str) -> Option<regex::Captures<'_>> {
 }
 
 pub fn is_one(sentence: &str) -> bool {
-    sentence.split_whitespace().count() <= MOST_WORDS && form(sentence).is_some()
+    // "Don't do that again" needs the conversation that it was said in.
+    let names_something = |(_, word): (usize, &str)| {
+        let word = word.to_lowercase();
+        !lexicon::is_stop_word(&word)
+            && !lexicon::among("again always don dont doing never please stop", &word)
+    };
+    sentence.split_whitespace().count() <= MOST_WORDS
+        && form(sentence).is_some()
+        && words::words(sentence).any(names_something)
 }
 
 /// Whether it has the words of a choice. That only makes it worth a judge's time.

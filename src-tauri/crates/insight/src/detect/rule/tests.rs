@@ -50,6 +50,13 @@ fn a_rule_for_several_projects_is_the_users_own_unless_one_is_private() {
 }
 
 #[test]
+fn a_correction_that_names_nothing_is_no_rule() {
+    let turns =
+        (1..4).map(|n| format!("kiln/{n}  2026-03-0{n}  No, don't do that again.\n")).collect::<String>();
+    assert_eq!(offers(&world(&turns, "")), [""; 0]);
+}
+
+#[test]
 fn allowing_a_thing_does_not_repeat_a_ban_on_it() {
     let turns = "kiln/1  2026-03-01  Don't commit to main directly.
         kiln/2  2026-03-02  Yes, commit to main directly.
