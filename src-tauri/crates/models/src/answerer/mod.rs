@@ -47,9 +47,9 @@ pub fn consent(settings: &JudgeSettings) -> Option<Consent> {
     };
     let statement = format!(
         "While the machine is idle, and when you run a scan, helix-bg will send your notes to {whom}. Each \
-         question holds the text of a few notes with their project, topic and date, or what you typed to your \
-         agent if conversations are switched on. Secrets that it recognises are masked, and private projects \
-         are left out. It asks at most {} questions a day, the exam's included.",
+         question holds the text of a few notes with their project, topic and date. If conversations are switched \
+         on, it may hold what you typed to your agent, and the end of what the agent had just said or tried. \
+         Secrets that it recognises are masked, and private projects are left out. It asks at most {} questions a day, the exam's included.",
         settings.questions_per_day
     );
     Some(Consent { given: settings.may_send_notes_to.as_ref() == Some(&recipient), recipient, statement })
@@ -117,8 +117,8 @@ mod tests {
         }
         for (far, host) in [
             ("https://models.example/v1", "models.example"),
-            ("http://localhost.example:1", "localhost.example"),
-            ("http://127.0.0.1@models.example", "models.example"),
+            ("http://localhost.example:1", "http://localhost.example"),
+            ("https://127.0.0.1@models.example", "models.example"),
         ] {
             assert_eq!(recipient(far, "m").as_deref(), Some(host));
         }
@@ -131,6 +131,7 @@ mod tests {
         let agreed =
             |address| JudgeSettings { may_send_notes_to: Some("a.example".into()), ..server(address, "m") };
         assert!(answerer(&dirs, &agreed("https://a.example")).is_ok());
+        assert!(answerer(&dirs, &agreed("http://a.example")).is_err());
         let refused = answerer(&dirs, &agreed("https://b.example")).err().unwrap().to_string();
         assert!(refused.contains("agree to send notes to b.example"), "{refused}");
     }

@@ -8,6 +8,7 @@ use helix_bg_core::answerer::{Answerer, Busy, Identity, Reply, Unanswered};
 use helix_bg_core::config::JudgeSettings;
 use helix_bg_core::hash;
 use helix_bg_core::question::Question;
+use helix_bg_core::secrets::REDACTED;
 use serde_json::{Value, json};
 use ureq::http::{Method, Request, StatusCode, Uri, header};
 use ureq::{Agent, Proxy};
@@ -38,8 +39,9 @@ pub fn recipient(settings: &JudgeSettings) -> Option<(String, String)> {
     let address = address(settings).ok()?;
     let host = address.host()?.to_lowercase();
     if !is_loopback(&host) {
-        let openly = if address.scheme_str() == Some("http") { ", unencrypted" } else { "" };
-        return Some((host.clone(), format!("the server at {host}{openly}")));
+        let (scheme, openly) =
+            if address.scheme_str() == Some("http") { ("http://", ", unencrypted") } else { ("", "") };
+        return Some((format!("{scheme}{host}"), format!("the server at {host}{openly}")));
     }
     let passed_on = settings.model.as_deref().is_some_and(is_in_ollamas_cloud);
     passed_on.then(|| ("ollama.com".into(), "ollama.com, where Ollama runs this model".into()))
@@ -68,7 +70,7 @@ impl Server {
     pub fn new(settings: &JudgeSettings) -> Result<Self> {
         let address = address(settings)?;
         let host = address.host().unwrap_or_default();
-        // A proxy or a redirect would take the notes to someone whom the user has not agreed to.
+        // A proxy would take the notes off the machine, and a redirect to someone whom the user has not agreed to.
         let proxy = Proxy::try_from_env().filter(|_| !is_loopback(host));
         let agent = web::client().proxy(proxy).max_redirects(0).timeout_connect(Some(PROMPTLY)).build();
         Ok(Self {
@@ -88,8 +90,10 @@ impl Server {
             error => anyhow!("{server} cannot be reached ({error}). Is it running?"),
         };
         let mut request = Request::builder().method(method).uri(format!("{}/{path}", self.base));
-        if let Ok(key) = std::env::var(KEY_VARIABLE) {
-            request = request.header(header::AUTHORIZATION, format!("Bearer {}", key.trim()));
+        let key =
+            std::env::var(KEY_VARIABLE).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        if let Some(key) = &key {
+            request = request.header(header::AUTHORIZATION, format!("Bearer {key}"));
         }
         let request = request.header(header::CONTENT_TYPE, "application/json").body(body)?;
         let request = self.agent.configure_request(request).timeout_global(Some(limit)).build();
@@ -100,12 +104,13 @@ impl Server {
             return Ok(json);
         }
         let said = json["error"]["message"].as_str().or(json["error"].as_str()).unwrap_or_default();
-        let cause = format!("{server} answered {status}: {}", complaint(said));
+        let said = key.map_or(said.into(), |key| said.replace(&key, REDACTED));
+        let cause = format!("{server} answered {status}: {}", complaint(&said));
         let busy = |cause, usual| Busy { cause, wait: web::wait_asked(response.headers()).unwrap_or(usual) };
         Err(match status {
             StatusCode::SERVICE_UNAVAILABLE => busy(cause, WHILE_LOADING).into(),
             StatusCode::TOO_MANY_REQUESTS => busy(cause, WHILE_LIMITED).into(),
-            StatusCode::UNAUTHORIZED => anyhow!("{cause}. Put its key in {KEY_VARIABLE}"),
+            StatusCode::UNAUTHORIZED => anyhow!("{cause}. {KEY_VARIABLE} must hold its key"),
             // llama-server answers 400 to a prompt beyond its context, and 500 to output that it cannot parse.
             StatusCode::BAD_REQUEST | StatusCode::INTERNAL_SERVER_ERROR => Unanswered(cause).into(),
             _ => anyhow!(cause),
