@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::note::{Note, Origin, Place};
-use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_core::source::{Source, SourceKind, files};
 use helix_bg_core::{hash, phrase, secrets};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -149,9 +149,7 @@ fn safe_name(title: &str) -> String {
     let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&stem);
     if name.is_empty() {
         "Untitled".to_owned()
-    } else if is_device
-        || lower.ends_with(".md")
-        || ["CLAUDE", "CLAUDE.LOCAL", "AGENTS"].contains(&&*name.to_uppercase())
+    } else if is_device || lower.ends_with(".md") || files::is_instructions(Path::new(&format!("{name}.md")))
     {
         format!("{} notes", name.replace('.', " "))
     } else {

@@ -1,14 +1,11 @@
 //! Puts the agent's own words in the user's inbox.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_engine::api::{Api, Search, Status, WordedBy};
+use helix_bg_engine::api::{Api, Status, WordedBy};
 use helix_bg_engine::finding::{Action, Draft, Entry, Evidence, Key, Kind};
 use helix_bg_engine::recall::quote::is_hidden;
-use helix_bg_engine::source::{Source, SourceKind};
 use helix_bg_engine::{hash, text};
 use regex::Regex;
 
@@ -36,7 +33,10 @@ pub fn propose(
     let text = checked(text)?;
     let (api, search) = memory.current()?;
     let project = api.project(search, project)?;
-    let source = Arc::new(home(api, search, &project)?);
+    let home = api.home(project.as_deref(), &api.searched_sources(search)?, search.notes())?;
+    let source = Arc::new(home.context(
+        "There is no writable source for this note. Name its project, or ask the user to add a source.",
+    )?);
     let mut entry = Entry::insight(&source, text.as_str());
     entry.topic = full_topic(project.as_deref(), topic)?.unwrap_or(entry.topic);
     let key = Key::Natural(hash::hex([project.as_deref().unwrap_or_default(), &text]));
@@ -73,24 +73,6 @@ fn checked(text: &str) -> Result<String> {
     // The user approves what they can read, so nothing may be hidden in it.
     ensure!(!text.contains(is_hidden) && !INVISIBLE.is_match(&text), "The text holds invisible characters.");
     Ok(text)
-}
-
-/// The writable source with most of the project's notes. A repository's own files are the last resort.
-fn home(api: &Api, search: &Search, project: &Option<String>) -> Result<Source> {
-    let views = api.sources()?;
-    let mut sources = api.searched_sources(search)?;
-    sources.retain(|source| !views.iter().any(|view| view.read_only && view.path == source.path));
-    let mut sizes: BTreeMap<&Source, usize> = BTreeMap::new();
-    for note in search.notes().iter().filter(|note| note.project == *project) {
-        *sizes.entry(&note.source).or_default() += 1;
-    }
-    let size = |source: &Source| sizes.get(source).copied().unwrap_or(0);
-    // Another project's memory folder or instructions would give the note to the wrong agent.
-    sources.retain(|s| size(s) > 0 || matches!(s.kind, SourceKind::Helix | SourceKind::Markdown));
-    let best = sources.into_iter().min_by_key(|s| (s.kind == SourceKind::Instructions, Reverse(size(s))));
-    best.context(
-        "There is no writable source for this note. Name its project, or ask the user to add a source.",
-    )
 }
 
 fn full_topic(project: Option<&str>, topic: Option<&str>) -> Result<Option<String>> {

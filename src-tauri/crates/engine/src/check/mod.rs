@@ -52,7 +52,7 @@ pub struct Finding {
     pub message: String,
     /// Of the stale words and of what follows them, from 1, in UTF-16 units.
     #[serde(skip)]
-    columns: (usize, usize),
+    pub columns: (usize, usize),
 }
 
 /// Checks the instruction files in `folder`, as they are on disk, against the checked-out commit and

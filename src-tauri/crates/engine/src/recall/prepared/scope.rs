@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use helix_bg_core::checkout;
+
 use super::{Prepared, Project};
 
 /// The notes that bear on work in one folder.
@@ -17,7 +19,7 @@ pub struct Scope {
 impl Prepared {
     /// `folder` is absolute, with its symlinks resolved.
     pub fn scope(&self, folder: &Path) -> Scope {
-        let top = folder.ancestors().find(|folder| folder.join(".git").exists());
+        let top = checkout::root_of(folder);
         let main = top.and_then(main_checkout);
         let holds = |root: &&PathBuf| folder.starts_with(root) || main.as_ref() == Some(root);
         let roots = self.projects.iter().filter_map(|project| project.root.as_ref());
