@@ -122,6 +122,8 @@ def test_switching_off_deletes_every_word_and_keeps_undo(bg):
     repo = talked(bg)
     (finding,) = bg.find("rule")
     bg.run("approve", finding["id"], "--edit", "Run the generator.")
+    (bg.home / "state/config.toml").unlink()
+    bg.run("status")
     assert b"bindings" in stored(bg)
     bg.configure("")
     bg.run("status")

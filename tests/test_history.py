@@ -75,12 +75,13 @@ def test_ids_do_not_depend_on_paths_and_tell_a_template_from_its_copy(bg, tmp_pa
 
 def test_a_secret_that_is_found_later_is_purged(bg):
     bare = Note("kiln/db", f"Log in to the booking database with {PASSWORD} as usual.")
-    log = bg.kb(bare)
-    bg.scan("--kind", "quality")
+    log = bg.kb(bare, copy := bare._replace(when="2026-03-05T08:00"))
+    bg.run("dismiss", bg.find("duplicate")[0]["id"])
     assert PASSWORD.encode() in stored_bytes(bg)
+    log.edit(copy, None)
     log.edit(bare, bare._replace(body=f"Log in to the booking database with password: {PASSWORD} as usual."))
     bg.scan("--kind", "quality")
-    assert len(texts(bg)) == 2 and PASSWORD.encode() not in stored_bytes(bg)
+    assert len(texts(bg)) >= 3 and PASSWORD.encode() not in stored_bytes(bg)
 
 
 def test_a_project_is_forgotten_and_no_other(bg):
@@ -92,6 +93,7 @@ def test_a_project_is_forgotten_and_no_other(bg):
     bg.scan("--kind", "quality")
     log.edit(old, None)
     bg.scan("--kind", "quality")
+    assert "no project's name" in bg.refused("forget", ".")
     assert bg.json("forget", "Kiln")["versions"] == 2
     assert texts(bg) == [kept.body] and b"Night firings" not in stored_bytes(bg)
     assert "no history" in bg.refused("forget", "kiln")

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import pytest
 from world import Note, commit
 
 OLDER = "Search lower-cases the query. It keeps every record that contains the query as a substring."
@@ -60,12 +61,26 @@ def test_each_bad_line_is_named_and_costs_no_other(bg):
     assert len(bg.find("contradiction")) == 1
 
 
-def test_a_project_that_becomes_private_leaves_the_queue_at_once(bg):
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "[projects.FERRY]\nprivate = true\n",
+        '[projects."Ferry!"]\nignore = true\n',
+        "[sources]\ndiscover = false\n",
+    ],
+)
+def test_what_the_settings_withhold_leaves_the_queue_at_once(bg, settings):
     bg.kb(*SEARCH)
     bg.scan()
     assert bg.json("questions")["open"] == 1
-    bg.configure("[projects.FERRY]\nprivate = true\n")
+    bg.configure(settings)
     assert bg.json("questions") == {"questions": [], "open": 0}
+
+
+def test_a_private_project_whose_name_fits_none_is_a_problem(bg):
+    bg.kb(*SEARCH)
+    bg.configure("[projects.fery]\nprivate = true\n")
+    assert [it["source"] for it in bg.scan()["problems"] if "private" in it["message"]] == ["fery"]
 
 
 def test_a_note_that_holds_instructions_changes_no_other_question_and_no_action(bg):

@@ -28,7 +28,7 @@ pub struct AnswerArgs {
 }
 
 pub fn list(args: ListArgs, context: &Context) -> Result<ExitCode> {
-    let queue = context.api()?.questions(args.limit, &[])?;
+    let queue = context.api()?.questions(args.limit)?;
     if context.json {
         return context.print(&queue.to_json(), String::new);
     }

@@ -59,7 +59,7 @@ pub fn survey(api: &Api) -> Result<Survey> {
 
 /// The most promising of those that wait for a judge.
 pub fn next_questions(api: &Api) -> Result<Vec<OpenQuestion>> {
-    let questions = api.questions(QUESTIONS_SHOWN, &[])?.questions.into_iter().map(|question| {
+    let questions = api.questions(QUESTIONS_SHOWN)?.questions.into_iter().map(|question| {
         let part = |note, project, text: &str| QuestionPart { note, project, gist: api::gist(text) };
         let notes = question.notes.iter().map(|shown| &shown.note);
         let notes = notes.map(|note| part(Some(note.id.clone()), note.project.clone(), &note.text));

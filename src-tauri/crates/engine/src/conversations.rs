@@ -41,9 +41,9 @@ pub fn stamp(dirs: &Dirs, config: &Config) -> String {
 
 /// Deletes all that was kept, if the user has switched conversations off. Returns whether there was any.
 pub fn forget_unless_agreed(dirs: &Dirs, store: &Store) -> Result<bool> {
-    // A mistake in the settings is not a no.
-    if !store.has_conversations()? || !Config::load(&dirs.config()).is_ok_and(|it| !it.conversations.enabled)
-    {
+    // A mistake in the settings is not a no, and nor is a file that is away while an editor saves it.
+    let is_off = |file: &Path| file.is_file() && Config::load(file).is_ok_and(|it| !it.conversations.enabled);
+    if !store.has_conversations()? || !is_off(&dirs.config()) {
         return Ok(false);
     }
     let cache = cache_folder(dirs);

@@ -136,7 +136,7 @@ impl Config {
     }
 
     pub fn ignores_project(&self, project: &str) -> bool {
-        self.projects.iter().any(|(name, own)| own.ignore && name.to_lowercase() == project.to_lowercase())
+        self.project(Some(project)).any(|project| project.ignore)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Finding, Kind, Status, WordedBy};
 use helix_bg_core::note::{NoteView, Place};
-use helix_bg_core::phrase::headline;
+use helix_bg_core::phrase::{headline, slug};
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_sources::helix::{self, Repair};
 use helix_bg_sources::write::Changed;
@@ -58,9 +58,13 @@ impl Api {
     /// Hides or shows again a kind of finding in one project, or in the notes that have none.
     pub fn mute(&self, kind: Kind, project: Option<&str>, muted: bool) -> Result<()> {
         let mut config = self.config()?;
-        let kinds = &mut config.projects.entry(project.unwrap_or_default().to_owned()).or_default().muted;
-        kinds.retain(|&other| other != kind);
-        kinds.extend(muted.then_some(kind));
+        let project = project.unwrap_or_default();
+        for (_, own) in config.projects.iter_mut().filter(|(name, _)| slug(name) == slug(project)) {
+            own.muted.retain(|&other| other != kind);
+        }
+        if muted {
+            config.projects.entry(project.to_owned()).or_default().muted.push(kind);
+        }
         self.save_config(&config)
     }
 

@@ -106,6 +106,7 @@ impl Api {
     /// Deletes the stored versions of a project's notes and its log of decisions, and returns how many
     /// versions there were. What is dismissed stays so, and every write can still be undone.
     pub fn forget(&self, project: &str) -> Result<usize> {
+        ensure!(project.is_empty() || !slug(project).is_empty(), "{project:?} is no project's name");
         scan::reset(&self.store)?;
         crate::projects::forget(&self.store, |name| slug(name) == slug(project))?;
         self.store.forget(|name| slug(name) == slug(project))

@@ -7,14 +7,13 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Api;
+use crate::scan;
 
 pub struct Queue {
     /// Most promising first.
     pub questions: Vec<Question>,
     /// How many wait, these included.
     pub open: usize,
-    /// How many have ever been answered.
-    pub answered: u32,
 }
 
 #[derive(Default)]
@@ -25,15 +24,16 @@ pub struct Answered {
 }
 
 impl Api {
-    /// The questions that the last pass left open, of some tasks or, with none named, of all.
-    pub fn questions(&self, limit: usize, tasks: &[Task]) -> Result<Queue> {
+    /// The questions that the last pass left open.
+    pub fn questions(&self, limit: usize) -> Result<Queue> {
+        scan::follow_settings(&self.dirs, &self.store)?;
         let (config, mut questions) = (self.config()?, self.store.queue()?);
-        questions.retain(|question| tasks.is_empty() || tasks.contains(&question.task));
-        // A project may have become private since the pass.
-        questions.retain(|question| !question.projects().any(|project| config.is_private(project)));
+        // The settings may have changed since the pass.
+        let is_withheld = |project: &str| config.is_private(project) || config.ignores_project(project);
+        questions.retain(|question| !question.projects().any(is_withheld));
         let open = questions.len();
         questions.truncate(limit);
-        Ok(Queue { questions, open, answered: self.store.answer_count()? })
+        Ok(Queue { questions, open })
     }
 
     pub fn answer_count(&self) -> Result<u32> {

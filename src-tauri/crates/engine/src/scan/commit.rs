@@ -46,6 +46,9 @@ pub(super) fn commit(scan: &Scan, library: &Library, outcome: Outcome, now: Time
     };
     let withdraws = |old: &Stored| {
         let draft = &old.draft;
+        if draft.kind == Kind::Rule && draft.actions.is_empty() && !config.conversations.enabled {
+            return true;
+        }
         let Some(&in_full) = outcome.ran.get(&draft.kind) else { return false };
         let unread = |place: &Place| matches!(place, Place::File { path, .. } if library.unread.iter().any(|u| path.starts_with(u)));
         // A rule may be meant for a file that no source holds yet.

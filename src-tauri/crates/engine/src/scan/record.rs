@@ -26,12 +26,10 @@ pub fn record_pass(dirs: &Dirs, store: &Store, pass: &Pass, scope: &Scope) -> Re
     store.set_memo("last-pass", pass)
 }
 
-/// Withdraws the findings of a source at once when the user has taken it out of the settings.
+/// Withdraws the findings of a source, and the open questions, at once when the user has taken it out of the settings.
 pub fn follow_settings(dirs: &Dirs, store: &Store) -> Result<()> {
-    match store.memo::<String>(SETTINGS)? {
-        Some(seen) if seen != file_stamp(&dirs.config()) => withdraw_from_dropped_sources(dirs, store),
-        _ => Ok(()),
-    }
+    let was_edited = store.memo::<String>(SETTINGS)?.is_some_and(|seen| seen != file_stamp(&dirs.config()));
+    if was_edited && withdraw_from_dropped_sources(dirs, store)? { store.empty_queue() } else { Ok(()) }
 }
 
 /// Deletes what was kept of the conversations, if the user has switched them off.
@@ -39,8 +37,8 @@ pub fn follow_consent(dirs: &Dirs, store: &Store) -> Result<()> {
     if conversations::forget_unless_agreed(dirs, store)? { inputs::reset(store) } else { Ok(()) }
 }
 
-/// A source that has only vanished keeps its findings, as it may be on a disk that comes back.
-fn withdraw_from_dropped_sources(dirs: &Dirs, store: &Store) -> Result<()> {
+/// Whether there was one. A source that has only vanished keeps its findings, as its disk may come back.
+fn withdraw_from_dropped_sources(dirs: &Dirs, store: &Store) -> Result<bool> {
     let settings = file_stamp(&dirs.config());
     let was_edited = store.memo::<String>(SETTINGS)?.is_some_and(|seen| seen != settings);
     let current = library::sources(dirs, &Config::load(&dirs.config())?);
@@ -57,6 +55,6 @@ fn withdraw_from_dropped_sources(dirs: &Dirs, store: &Store) -> Result<()> {
             }
         }
         store.set_memo(SETTINGS, &settings)?;
-        store.set_memo("sources", &current)
+        store.set_memo("sources", &current).map(|()| !dropped.is_empty())
     })
 }

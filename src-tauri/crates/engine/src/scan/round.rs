@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use helix_bg_code::CodeFacts;
+use helix_bg_core::config::Project;
 use helix_bg_core::finding::Kind;
+use helix_bg_core::phrase::slug;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::progress::Progress;
 use helix_bg_insight::answers::Answers;
@@ -40,7 +42,20 @@ impl<'a> Round<'a> {
             false => scope.kinds.contains(&detector.kind),
         };
         let read = library.notes.iter().filter_map(|note| note.project.as_ref());
-        let projects: BTreeSet<&String> = read.chain(config.projects.keys()).collect();
+        let read: BTreeSet<&String> = read.collect();
+        let slugs: BTreeSet<String> = read.iter().map(|name| slug(name)).collect();
+        let guards_nothing = |(name, own): &(&String, &Project)| {
+            own.private && !own.ignore && scope.sources.is_empty() && !slugs.contains(&slug(name))
+        };
+        let misnamed = |(name, _)| {
+            Problem::new(
+                ProblemKind::Notice,
+                name,
+                "it is set private, but no project that was read has this name",
+            )
+        };
+        let problems = config.projects.iter().filter(guards_nothing).map(misnamed).collect();
+        let projects: BTreeSet<&String> = read.into_iter().chain(config.projects.keys()).collect();
         let private = projects.into_iter().filter(|project| config.is_private(project)).cloned().collect();
         let detectors = DETECTORS.iter().filter(wanted).collect();
         Self {
@@ -51,7 +66,7 @@ impl<'a> Round<'a> {
             conversations: None,
             now: Timestamp::now(),
             last_decision,
-            problems: Vec::new(),
+            problems,
         }
     }
 

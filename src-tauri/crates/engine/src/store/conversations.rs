@@ -76,7 +76,6 @@ impl Store {
             DELETE FROM turns;
             DELETE FROM transcripts;";
         self.transaction(|| self.run(|db| db.execute_batch(erase)))?;
-        // Deleted rows stay in the file's free pages and in its log until they are written over.
-        self.run(|db| db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))
+        self.erase_remains()
     }
 }

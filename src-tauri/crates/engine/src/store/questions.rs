@@ -32,6 +32,10 @@ impl Store {
         })
     }
 
+    pub fn empty_queue(&self) -> Result<()> {
+        self.run(|db| db.execute_batch("DELETE FROM queue; DELETE FROM questions"))
+    }
+
     /// Most promising first.
     pub fn queue(&self) -> Result<Vec<Question>> {
         let select = "SELECT question FROM queue JOIN questions USING (id) ORDER BY promise DESC, id";

@@ -130,15 +130,18 @@ impl Store {
         self.run(|db| db.prepare_cached(insert)?.execute(row).map(drop))
     }
 
-    /// Lets `clean` change each stored version, and the notes kept with findings that are no longer open.
+    /// Lets `clean` change each stored version, the judges' words, and what is shown of findings that are no longer open.
     pub fn clean_history(&self, clean: impl Fn(&mut Value)) -> Result<()> {
-        let texts = [
-            ("note_versions", "content", "content NOT NULL"),
-            ("findings", "notes", "status NOT IN ('pending', 'snoozed')"),
+        let closed = "status NOT IN ('pending', 'snoozed')";
+        let texts: [(_, _, _, &[&str]); 4] = [
+            ("note_versions", "content", "content NOT NULL", &[""]),
+            ("findings", "notes", closed, &[""]),
+            ("findings", "draft", closed, &["/title", "/summary", "/marks", "/evidence", "/detail"]),
+            ("answers", "judgement", "true", &["/answer/quotes", "/answer/text", "/answer/reason"]),
         ];
         let changed = self.transaction(|| {
             let mut changed = 0;
-            for (table, column, condition) in texts {
+            for (table, column, condition, parts) in texts {
                 let mut cleaned: Vec<(String, i64)> = Vec::new();
                 self.run(|db| {
                     let mut select =
@@ -147,7 +150,7 @@ impl Store {
                     while let Some(row) = rows.next()? {
                         let before: Value = json(row, column)?;
                         let mut after = before.clone();
-                        clean(&mut after);
+                        parts.iter().for_each(|part| after.pointer_mut(part).into_iter().for_each(&clean));
                         cleaned.extend((after != before).then_some((after.to_string(), row.get(0)?)));
                     }
                     let mut update =
@@ -183,7 +186,7 @@ impl Store {
     }
 
     /// Deleted text stays in free pages and in the write-ahead log until both are rewritten.
-    fn erase_remains(&self) -> Result<()> {
+    pub(super) fn erase_remains(&self) -> Result<()> {
         self.run(|db| db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))
     }
 }

@@ -144,7 +144,7 @@ impl Api {
                 .collect(),
             today: record.today(),
             total: record.total,
-            open: self.questions(0, &[])?.open,
+            open: self.questions(0)?.open,
             trouble: trouble.map(|(_, cause)| cause),
             resumes,
         })

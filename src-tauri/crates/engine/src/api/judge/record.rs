@@ -76,7 +76,7 @@ impl Api {
     pub(super) fn batch(&self, record: &Record) -> Result<Batch> {
         let mut tasks = Task::ALL.to_vec();
         tasks.retain(|&task| record.sitting.result(task) != ExamResult::Failed);
-        let mut questions = self.questions(usize::MAX, &[])?.questions;
+        let mut questions = self.questions(usize::MAX)?.questions;
         questions
             .retain(|asked| tasks.contains(&asked.task) && record.failed_tries.get(&asked.id) < Some(&TRIES));
         questions.sort_by_key(|question| record.failed_tries.get(&question.id));
