@@ -18,8 +18,8 @@ const PRIOR_DECISIONS: f64 = 6.0;
 /// The inbox opens on this many findings, with at most `MOST_OF_A_KIND` of one kind while others wait.
 const FIRST_PAGE: usize = 10;
 const MOST_OF_A_KIND: usize = 3;
-/// Variety is no reason to put a finding first that is more likely refused than accepted.
-const WORTH_PROMOTING: f64 = 0.5;
+/// Variety is no reason to put a doubtful finding before a sure one.
+const WORTH_PROMOTING: f64 = 0.7;
 
 pub fn findings(store: &Store, config: &Config, status: Option<Status>) -> Result<Vec<Finding>> {
     let undecided = matches!(status, Some(Status::Pending | Status::Snoozed));

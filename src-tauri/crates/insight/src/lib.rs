@@ -8,6 +8,7 @@ pub mod detect;
 mod fixture;
 pub mod map;
 pub mod mend;
+mod parts;
 pub mod questions;
 pub mod similarity;
 pub mod wording;

@@ -137,7 +137,13 @@ pub fn is_instructions(path: &Path) -> bool {
 
 /// Whether it is part of a skill, a command or a subagent, each of which must be complete in itself.
 pub fn is_procedure(path: &Path) -> bool {
-    path.ends_with(SKILL) || is_within(path, &PROCEDURE_FOLDERS)
+    // Tools that are not looked for lay theirs out in the same way.
+    let is_of_a_tool = |folder: &Path| {
+        let tool = folder.parent().and_then(Path::file_name);
+        ["agents", "commands", "prompts"].iter().any(|name| folder.ends_with(name))
+            && tool.is_some_and(|tool| tool.as_encoded_bytes().starts_with(b"."))
+    };
+    path.ends_with(SKILL) || is_within(path, &PROCEDURE_FOLDERS) || path.parent().is_some_and(is_of_a_tool)
 }
 
 /// The only agent that looks at a file in this place. `AGENTS.md` serves several.

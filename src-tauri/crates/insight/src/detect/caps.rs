@@ -3,7 +3,7 @@
 use helix_bg_core::finding::Draft;
 use rustc_hash::FxHashMap;
 
-use super::{cross_project, drift, gap, judged, link, overlap, pattern, theme};
+use super::{cross_project, drift, gap, judged, link, loading, overlap, pattern, theme};
 
 /// The findings that share some places, and how many places there are.
 pub struct Cap {
@@ -17,6 +17,7 @@ const CAPS: &[fn(&Draft, usize) -> Option<Cap>] = &[
     drift::cap,
     gap::cap,
     link::cap,
+    loading::cap,
     overlap::cap,
     theme::cap,
     judged::repeats::cap,

@@ -12,6 +12,7 @@ use helix_bg_text::grammar::{self, Class, Form, Stem, Token};
 use rustc_hash::FxHashSet;
 
 use super::caps::Cap;
+use super::file::is_instruction;
 use super::judged::{attribute, passages};
 use crate::corpus::Corpus;
 use crate::questions::{in_two_projects, is_current};
@@ -45,7 +46,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let may_differ = |pair @ [a, b]: [usize; 2]| {
         in_two_projects(&notes[a], &notes[b])
             && corpus.meet(&notes[a], &notes[b])
-            && pair.iter().all(|&at| is_current(corpus, at))
+            // Instructions are a project's own conventions, which differ on purpose.
+            && pair.iter().all(|&at| is_current(corpus, at) && !is_instruction(&notes[at]))
     };
     let mut judged = corpus.answers.sure_of(notes, Relation::Differs);
     judged.retain(|&(pair, _)| may_differ(pair));

@@ -36,3 +36,8 @@ pub fn is_fixed(note: &Note) -> bool {
         || is_shouted
         || ["readme", "index"].iter().any(|name| stem.eq_ignore_ascii_case(name))
 }
+
+/// Whether it is in the memory that an agent adds to as it learns. Other notes are not meant to cover everything.
+pub fn is_remembered(note: &Note) -> bool {
+    matches!(note.source.kind, SourceKind::Helix | SourceKind::ClaudeMemory)
+}

@@ -89,10 +89,12 @@ pub fn cap(draft: &Draft, notes: usize) -> Option<Cap> {
     (draft.kind == Kind::Link).then(|| Cap::of((notes / NOTES_PER_LINK).clamp(FEW.0, FEW.1)))
 }
 
-/// Links stay within a project, or lead to the common pool. Loaded files and records are no place for them.
+/// Links stay within a project, or lead to the common pool. Loaded files and records are no place for them, nor is a
+/// part of a document, which is read with the rest.
 fn may_link(corpus: &Corpus, a: &Note, b: &Note) -> bool {
     a.topic != b.topic
         && (path(a).is_none() || path(a) != path(b))
+        && [a, b].iter().all(|note| note.headings.is_empty())
         && (a.project == b.project || a.project.is_none() || b.project.is_none())
         && corpus.meet(a, b)
         && [a, b]

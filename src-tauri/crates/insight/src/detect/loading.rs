@@ -12,6 +12,7 @@ use helix_bg_core::phrase::{count, shorten};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::source::SourceKind;
 
+use super::caps::Cap;
 use super::memory_format::{Detail, file_name, path};
 use crate::corpus::Corpus;
 use crate::mend::{self, Flaw};
@@ -21,6 +22,7 @@ const STRANDED: f32 = 0.92;
 const CUT_OFF: f32 = 0.85;
 const DEAD_LINK_LOADED: f32 = 0.82;
 const DEAD_LINK: f32 = 0.65;
+const MOST_DEAD_LINKS: usize = 10;
 /// Its author knows that it is long.
 const OVERLONG: f32 = 0.6;
 
@@ -49,6 +51,13 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     }
     drafts.extend(dead.into_values().filter(|links| !links.is_empty()).map(|links| dead_links(&links)));
     drafts
+}
+
+/// One folder that has moved leaves a dead link in every note that pointed into it.
+pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
+    let is_dead_link = draft.detail.get("reason").is_some_and(|reason| reason == "dead-link");
+    (is_dead_link && draft.precision <= DEAD_LINK)
+        .then(|| Cap { sort: "dead-link".to_owned(), most: MOST_DEAD_LINKS })
 }
 
 fn quality(reason: &str, title: String, precision: f32, cited: &Note) -> Draft {

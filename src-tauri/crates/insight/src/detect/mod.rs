@@ -7,7 +7,7 @@ mod decay;
 mod digest;
 mod drift;
 mod duplicate;
-mod file;
+pub(crate) mod file;
 mod gap;
 mod judged;
 mod link;

@@ -17,6 +17,7 @@ use helix_bg_text::grammar::{Class, Form, Sentence};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caps::Cap;
+use super::file::{is_instruction, is_procedure};
 use super::judged::attribute;
 use super::judged::groups::{self, Group};
 use super::judged::passages::{self, Shared};
@@ -48,13 +49,19 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         .flat_map(|(i, group)| group.members.iter().map(move |&at| (at, i)))
         .collect();
     groups.extend(groups::judged(corpus, |[a, b]| first.get(&a).is_none_or(|i| first.get(&b) != Some(i))));
-    groups.retain(|group| projects(corpus, group).len() > 1);
+    // Tools start their files with one sentence about the file.
+    let is_preamble = |&at: &usize| corpus.opens_a_file(at) && !instructs(corpus, at);
+    groups.retain(|group| is_widespread(corpus, group) && !group.members.iter().all(is_preamble));
 
     let taken: FxHashSet<usize> = groups.iter().flat_map(|group| group.members.clone()).collect();
     let is_plain = |pair @ [a, b]: [usize; 2]| {
         in_two_projects(&notes[a], &notes[b])
             && !pair.iter().any(|at| taken.contains(at))
             && !are_variants(corpus, pair)
+            && !pair.iter().any(|&at| is_procedure(&notes[at]))
+            // Any two lists of conventions have lines on one subject.
+            && (!pair.iter().any(|&at| is_instruction(&notes[at]))
+                || groups::own_overlap(corpus, pair) >= groups::OWN_WORDS)
     };
     let mut plain = groups::plain(corpus, |at| corpus.similarity.related_elsewhere(at), ALIKE, is_plain);
     let mut files = FxHashSet::default();
@@ -79,6 +86,12 @@ fn projects<'a>(corpus: &Corpus<'a>, group: &Group) -> BTreeSet<&'a str> {
     group.members.iter().filter_map(|&at| corpus.notes[at].project.as_deref()).collect()
 }
 
+/// A second project's instructions often start as a copy of the first's, or share only its language's customs.
+fn is_widespread(corpus: &Corpus, group: &Group) -> bool {
+    let is_given = |&at: &usize| corpus.notes[at].role == Role::Loaded || is_instruction(&corpus.notes[at]);
+    projects(corpus, group).len() >= if group.members.iter().all(is_given) { 3 } else { 2 }
+}
+
 /// "Use pnpm" and "Use npm", or "Always retry" and "Never retry".
 fn are_variants(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> bool {
     let terms = &corpus.similarity.terms;
@@ -98,14 +111,13 @@ fn are_variants(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> bool {
 fn is_plain_lesson(corpus: &Corpus, group: &Group) -> bool {
     let (members, similarity) = (&group.members, corpus.similarity);
     let is_brief = members.iter().any(|&at| similarity.terms.of(at).len() < BRIEF_TERMS);
-    // A second project's instruction file often starts as a copy of the first's.
-    let is_inherited =
-        members.iter().all(|&at| corpus.notes[at].role == Role::Loaded) && projects(corpus, group).len() < 3;
-    let instructs =
-        |&at: &usize| corpus.analysis(at).sentences.iter().any(|it| is_order(&corpus.notes[at].text, it));
     (!is_brief || members.len() > 2 || similarity.score(members[0], members[1]) >= ALIKE_IF_BRIEF)
-        && !is_inherited
-        && members.iter().any(instructs)
+        && is_widespread(corpus, group)
+        && members.iter().any(|&at| instructs(corpus, at))
+}
+
+fn instructs(corpus: &Corpus, at: usize) -> bool {
+    corpus.analysis(at).sentences.iter().any(|it| is_order(&corpus.notes[at].text, it))
 }
 
 /// Files that have several lessons in common are copies, so only the closest of those is raised.
@@ -185,7 +197,7 @@ fn draft(corpus: &Corpus, group: &Group) -> Option<Draft> {
     let projects: Vec<&str> = projects(corpus, group).into_iter().collect();
     let (reach, names) = (count(projects.len(), "project"), shorten(&projects.join(", "), 120));
     let title = format!("{reach} learned one lesson: {}", shorten(rule.trim_end_matches('.'), 80));
-    let precision = group.judged.map_or(PRECISION, |judged| judged.by.confidence);
+    let precision = group.precision(corpus, PRECISION);
     let mut draft = Draft::new(Kind::Pattern, Key::Cluster(String::new()), title, precision, &notes).summary(
         format!("It was written down apart in {names}. As one rule, it would reach the next project too."),
     );

@@ -11,7 +11,7 @@ use super::revised::Splice;
 use super::{holds, overlap, removal};
 
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:,?[ \n>]+(?:and|or|&)[ \n>]+|,[ \n>]*|、|，| ?/ ?| [+·] )$").expect("a valid pattern")
+    Regex::new(r"^(?:,?[ \n>]+(?:and|or|&)[ \n>]+|,[ \n>]*|、| ?/ ?| [+·] )$").expect("a valid pattern")
 });
 
 pub struct Enumeration {

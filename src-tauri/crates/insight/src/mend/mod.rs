@@ -122,6 +122,10 @@ pub fn present_statements(note: &Note, ranges: &[Range<usize>]) -> Vec<Option<Ra
     ranges.iter().map(present).collect()
 }
 
+pub fn is_present(note: &Note, range: Range<usize>) -> bool {
+    present_statements(note, &[range])[0].is_some()
+}
+
 /// The line of its file on which a byte of a note stands.
 pub fn line(note: &Note, offset: usize) -> Option<u32> {
     let Place::File { line, .. } = note.place else { return None };

@@ -312,7 +312,8 @@ impl<'a> Use<'a> {
     /// Whether nothing true goes with the sentence.
     fn is_all_about_it(&self) -> bool {
         let is_single = self.top_level(&JOINT).is_empty();
-        if self.is_subject() {
+        // In Chinese and Japanese, a name that comes first is as often an object or a place.
+        if self.is_subject() && !self.after().contains(helix_bg_text::words::is_unspaced) {
             return is_single || self.has_no_other(&self.sentence);
         }
         let is_main = self.parentheses(self.name.start).is_none_or(|it| it.start == self.sentence.start);

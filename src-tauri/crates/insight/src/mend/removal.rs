@@ -100,9 +100,19 @@ fn whole(outline: &Outline, paragraph: usize) -> Option<Vec<Splice>> {
         let is_reason = source.starts_with("**Why") || source.starts_with("**How to apply");
         outline[next].kind == Kind::Paragraph && (is_reason || leans_back(source))
     };
-    let stands_alone =
-        outline[paragraph].kind == Kind::Paragraph && !introduces && !after.first().is_some_and(depends);
+    let is_caption = after
+        .first()
+        .is_some_and(|&next| outline[next].kind == Kind::Code && touch(outline, paragraph, next));
+    let stands_alone = outline[paragraph].kind == Kind::Paragraph
+        && !introduces
+        && !is_caption
+        && !after.first().is_some_and(depends);
     stands_alone.then(|| block(outline, paragraph))?
+}
+
+/// Whether no blank line parts a block from the next.
+fn touch(outline: &Outline, block: usize, next: usize) -> bool {
+    outline.text[outline[block].range.end..outline[next].range.start].matches('\n').count() < 2
 }
 
 pub fn block(outline: &Outline, block: usize) -> Option<Vec<Splice>> {
@@ -265,6 +275,9 @@ pub fn recount(outline: &Outline, lead_in: &Range<usize>, members: usize) -> Opt
     };
     let mut lower = match spelled(members - 1) {
         _ if members <= 2 => return None,
+        _ if members == 3 && outline.text[..lead_in.start + at].to_lowercase().ends_with("all ") => {
+            return None;
+        }
         Some(spelled) if word.starts_with(char::is_alphabetic) => spelled.to_owned(),
         _ => (members - 1).to_string(),
     };

@@ -189,19 +189,41 @@ fn a_record_is_never_changed() {
 }
 
 #[test]
+fn a_caption_a_whole_diagram_and_a_sentence_with_a_live_name_are_left_to_a_person() {
+    gone(&[
+        ("**File**: `old_x` (line 4)\n```c\nint a;\n```", "by hand"),
+        ("```\nsrc/\n├── old_x\n└── old_x\n```", "by hand"),
+        ("`old_x` ではなく `new_x` に置く", "by hand"),
+        ("Edit all three files:\n- `a`\n- `b`\n- `old_x`", "by hand"),
+    ]);
+}
+
+#[test]
 fn a_report_of_work_is_past_and_a_rule_is_not() {
     let is_present = |text: &str| {
         let note = Note { place: Place::File { path: "a.md".into(), line: 1 }, ..note(text) };
         present_statements(&note, &ranges(text, "old_x"))[0].is_some()
     };
-    for text in
-        ["- [x] Port\n  - `old_x`", "- ✅ **Cache**: Added `old_x`", "## Recently completed\n### UI\n`old_x`"]
-    {
+    for text in [
+        "- [x] Port\n  - `old_x`",
+        "- ✅ **Cache**: Added `old_x`",
+        "## Recently completed\n### UI\n`old_x`",
+        "- **Modified:** `old_x`",
+        "- New files: `old_x`",
+        "- New strategy: `old_x`",
+        "- `a.rs`: Removed `old_x`",
+        "Added a cache:\n- `old_x` holds it",
+        "## 2026-03-01 - A leak\nThe cause is in `old_x`.",
+    ] {
         assert!(!is_present(text), "{text}");
     }
-    for text in
-        ["- [ ] Port `old_x`", "Created by `old_x`.", "## Done\n## When a task is completed\nRun `old_x`."]
-    {
+    for text in [
+        "- [ ] Port `old_x`",
+        "Created by `old_x`.",
+        "## Done\n## When a task is completed\nRun `old_x`.",
+        "New files go through `old_x`.",
+        "## 2026-03-01 - A leak\n**Action:** Always close `old_x`.",
+    ] {
         assert!(is_present(text), "{text}");
     }
 }

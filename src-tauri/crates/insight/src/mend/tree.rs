@@ -104,7 +104,13 @@ impl Tree {
             return Some(vec![splice]);
         }
         let shares_its_line = text[first.end.min(label.end)..label.end].starts_with(" / ");
-        (holds(first, name) && !shares_its_line).then(|| self.without(outline, entry, None))?
+        // A diagram of which only the top would be left is an example, or has to be drawn anew.
+        let is_dead = |at: usize| dead.iter().any(|it| holds(&self.entries[at].name, it));
+        let is_all_dead = self.entries.len() > 1
+            && self.children(Some(0)).len() + 1 == self.entries.len()
+            && (1..self.entries.len()).all(is_dead);
+        (holds(first, name) && !shares_its_line && !is_all_dead)
+            .then(|| self.without(outline, entry, None))?
     }
 
     /// Puts the entry under the deepest folder of its new path that is drawn.

@@ -5,10 +5,12 @@
 
 use helix_bg_core::note::SESSION_GAP;
 use helix_bg_core::question::{Question, Relation};
+use helix_bg_text::words::words;
 use rustc_hash::FxHashSet;
 
 use super::{in_two_projects, is_current, may_be_shown, older_first};
 use crate::corpus::Corpus;
+use crate::detect::file::{is_instruction, is_procedure};
 use crate::similarity::Neighbour;
 
 /// More than a judge answers between two passes, each of which fills the queue again.
@@ -23,6 +25,9 @@ const TELLINGS: f32 = 0.6;
 const ASKED_ALREADY: f32 = 0.5;
 /// Notes of one sitting seldom overrule each other.
 const SAME_SESSION: f32 = 0.8;
+/// What is left of the promise of two lines of one list, and of other pairs that seldom lead to a finding.
+const LISTED_TOGETHER: f32 = 0.3;
+const SELDOM_OF_USE: f32 = 0.7;
 /// Two projects word one matter differently, so there meaning counts for this much more.
 const MEANING_ACROSS: f32 = 0.3;
 /// The power by which promise falls with each note's rank among the other's neighbours.
@@ -78,7 +83,11 @@ fn candidates(corpus: &Corpus) -> Vec<Candidate> {
                 let promise = likeness(corpus, at, near) * (2.0 * LEAST_CROWDING).sqrt() / standing;
                 let pair = older_first(notes, [at, near.note]);
                 if promise > bar && corpus.meet(&notes[at], &notes[near.note]) && is_open(corpus, pair) {
-                    found.push(Candidate { pair, score: near.score, promise });
+                    found.push(Candidate {
+                        pair,
+                        score: near.score,
+                        promise: promise * use_of_asking(corpus, pair),
+                    });
                 }
             }
             if found.len() > 2 * MOST_WEIGHED {
@@ -99,6 +108,35 @@ fn likeness(corpus: &Corpus, at: usize, near: &Neighbour) -> f32 {
     }
     let apart = a.last_written().zip(b.last_written()).map(|(a, b)| a.duration_since(b).abs());
     near.score * if apart.is_some_and(|apart| apart < SESSION_GAP) { SAME_SESSION } else { 1.0 }
+}
+
+/// In documents, most close pairs are lines of one list, two projects' customs, or repeats of which both must stay.
+fn use_of_asking(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> f32 {
+    let notes = pair.map(|at| &corpus.notes[at]);
+    let instructions = notes.iter().filter(|note| is_instruction(note)).count();
+    let is_seldom_of_use = if in_two_projects(notes[0], notes[1]) {
+        instructions > 0
+    } else {
+        let both_stay = instructions == 2 || notes.iter().any(|note| is_procedure(note));
+        corpus.in_one_section(a, b) || (both_stay && !have_rival_facts(corpus, pair))
+    };
+    if corpus.are_listed_together(a, b) {
+        LISTED_TOGETHER
+    } else if is_seldom_of_use {
+        SELDOM_OF_USE
+    } else {
+        1.0
+    }
+}
+
+/// Whether each has a name or a number that the other lacks.
+fn have_rival_facts(corpus: &Corpus, [a, b]: [usize; 2]) -> bool {
+    [[a, b], [b, a]].iter().all(|&[own, other]| {
+        let (text, other) = (&corpus.notes[own].text, &corpus.notes[other].text);
+        let names = corpus.analysis(own).names.iter().map(|name| &text[name.range.clone()]);
+        let numbers = words(text).map(|(_, word)| word).filter(|word| word.starts_with(char::is_numeric));
+        names.chain(numbers).any(|fact| !other.contains(fact))
+    })
 }
 
 fn crowding(nearest: &[Neighbour]) -> f32 {

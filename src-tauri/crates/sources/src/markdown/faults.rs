@@ -26,6 +26,8 @@ const IMPORTED_EXTENSIONS: [&str; 8] = ["md", "mdc", "markdown", "txt", "json", 
 /// the first are raised once those are mended.
 const MOST_OF_A_KIND: usize = 200;
 const LONGEST_LINE_BYTES: usize = 8192;
+/// So much of a section above the limit moves with its end.
+const LONGEST_SECTION_LINES: usize = 30;
 
 pub fn find(source: &Arc<Source>, shelf: &Shelf, purposes: &[Purpose], dirs: &Dirs) -> Vec<Fault> {
     let mut faults = Vec::new();
@@ -66,6 +68,9 @@ pub fn overflowing(document: &Document) -> Option<Piece> {
     let mut whole = notes.chain(document.index_lines.iter().map(|line| &line.range));
     let mut start = whole.find(|range| range.contains(&limit)).map_or(limit, |range| range.start);
     let above = |start: usize| document.headings().filter(|(heading, _)| heading.end <= start).last();
+    // The end of a section would lose its meaning apart from the start. A long one is only a list.
+    let is_near = |heading: usize| document.text[heading..start].lines().count() <= LONGEST_SECTION_LINES;
+    start = above(start).map(|(it, _)| it.start).filter(|&it| is_near(it) && it > limit / 2).unwrap_or(start);
     while let Some((heading, _)) = above(start).filter(|(h, _)| document.text[h.end..start].trim().is_empty())
     {
         start = heading.start;

@@ -71,9 +71,12 @@ pub fn find(corpus: &Corpus, notes: &[usize], lexicon: &mut Lexicon) -> Vec<Cand
     }
     pairs.retain(|&(older, newer, conflict)| {
         let is_series = opponents[&older].len().min(opponents[&newer].len()) >= SERIES;
-        // A record was true of its day.
+        // A record was true of its day, and overrules only by naming what took a thing's place.
+        let is_record = |claim: usize| note(claim).role == purpose::Role::Record;
         !is_series
-            && note(older).role != purpose::Role::Record
+            && !is_record(older)
+            && (!is_record(newer)
+                || matches!(conflict, Conflict::Dropped | Conflict::Rival | Conflict::Amount))
             && corpus.meet(note(older), note(newer))
             && share_a_context([&placed[older], &placed[newer]], [note(older), note(newer)], conflict)
     });

@@ -24,12 +24,15 @@ use helix_bg_core::secrets::Masked;
 use rustc_hash::FxHashSet;
 
 use crate::corpus::Corpus;
+use crate::mend;
 use crate::similarity::dot;
 
 /// Below this, over one verdict in ten on the FEVER pairs is wrong.
 const SURE: f32 = 0.9;
 /// Sentences in conflict mostly have a cosine of 0.7 or more. Chance pairs in real notes had 0.2 to 0.5.
 const ALIKE: f32 = 0.6;
+/// The precision for a line in a long section, of which the field trial found none true.
+const WITHIN_A_DOCUMENT: f32 = 0.3;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut projects: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
@@ -53,7 +56,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         }
         let at = |statement: &Statement| (statement.note, statement.sentence.clone());
         let [older, newer] = [&pair.older, &pair.newer].map(|statement| plain(corpus, at(statement)));
-        if have_one_subject(corpus, pair, [&older, &newer])
+        if mend::is_present(&corpus.notes[pair.older.note], pair.older.sentence.clone())
+            && have_one_subject(corpus, pair, [&older, &newer])
             && corpus.verdict(&older, &newer).is_some_and(|verdict| confirms(verdict, pair.conflict))
         {
             overruled.insert(sentence);
@@ -93,7 +97,13 @@ fn precision(corpus: &Corpus, pair: &Candidate) -> f32 {
     let (older, newer) = (&corpus.notes[pair.older.note], &corpus.notes[pair.newer.note]);
     // A line in a long note leans on its surroundings, and notes stored together seldom overrule each other.
     let doubts = [!(pair.older.stands_alone || pair.newer.stands_alone), older.created == newer.created];
-    by_conflict - 0.15 * doubts.iter().filter(|&&doubt| doubt).count() as f32
+    let graded = by_conflict - 0.15 * doubts.iter().filter(|&&doubt| doubt).count() as f32;
+    let is_within_a_part = |it: &Statement| !it.stands_alone && !corpus.is_entry(it.note);
+    if is_within_a_part(&pair.older) || is_within_a_part(&pair.newer) {
+        graded.min(WITHIN_A_DOCUMENT)
+    } else {
+        graded
+    }
 }
 
 #[cfg(test)]

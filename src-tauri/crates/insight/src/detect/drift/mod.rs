@@ -26,6 +26,7 @@ use serde::Serialize;
 use self::history::History;
 use self::name::{Name, Use};
 use super::caps::Cap;
+use super::file::is_procedure;
 use super::sessions::sessions;
 use crate::corpus::Corpus;
 
@@ -61,7 +62,8 @@ enum Scale {
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let sessions = Sessions::of(corpus);
     let mut projects: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
-    for (at, note) in corpus.written() {
+    // Each command and subagent has the words of its own job.
+    for (at, note) in corpus.written().filter(|(_, note)| !is_procedure(note)) {
         projects.entry(note.project.as_deref()).or_default().push(at);
     }
     projects.values_mut().for_each(|notes| notes.sort_by_key(|&at| corpus.notes[at].created));

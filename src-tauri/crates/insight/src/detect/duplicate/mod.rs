@@ -7,6 +7,7 @@ mod claim;
 mod copied_file;
 mod merge;
 mod outline;
+mod pasted;
 mod repeated;
 mod retire;
 mod retold;
@@ -32,6 +33,7 @@ use stand_in::{heading_carries, may_stand_in, share_a_folder};
 
 use super::file::is_instruction;
 use crate::corpus::Corpus;
+use crate::similarity::dot;
 
 /// A pair below both of these is not worth reading closely.
 const LEAST_WORDS: f32 = 0.5;
@@ -49,6 +51,7 @@ const SHORTEST_DOCUMENT: usize = 25;
 /// The inference model was trained on single sentences, and overlooks differences in longer texts.
 const LONGEST_PARAPHRASE: usize = 320;
 const ENTAILED: f32 = 0.85;
+const FEWEST_TERMS: usize = 3;
 /// Notes with the same letters can still differ, as in what they cite. A heap of such is given up on.
 const MOST_REFUSALS: usize = 32;
 
@@ -123,10 +126,20 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         groups.extend((!copies.is_empty()).then_some(Group { kept, copies }));
     }
     let mut drafts = copied_file::detect(&reader, &mut groups);
+    drafts.extend(pasted::detect(&reader, &mut groups));
+    groups.retain(|group| !is_furniture(corpus, group));
     drafts.extend(groups.iter().filter_map(|group| draft(corpus, group.kept, &group.copies)));
     drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
     drafts.extend(retold::detect(corpus, &mut grouped));
     drafts
+}
+
+/// A label among the lines of a document, or the header or footer that each of several documents has.
+fn is_furniture(corpus: &Corpus, group: &Group) -> bool {
+    let is_label = |at: usize| !corpus.is_entry(at) && corpus.analysis(at).terms().count() < FEWEST_TERMS;
+    group.copies.iter().all(|&(at, _)| is_label(at))
+        || group.members().all(|at| corpus.opens_a_file(at))
+        || group.members().all(|at| corpus.closes_a_file(at))
 }
 
 /// How many sentences and lines of code a note has.
@@ -220,10 +233,20 @@ impl Reader<'_> {
         if !close || texts.iter().any(|text| text.len() > LONGEST_PARAPHRASE) {
             return false;
         }
+        // A heading counts towards a note's vector, and the inference model takes any two vague rules for one.
+        let is_headed = [a, b].iter().any(|&note| !self.corpus.notes[note].headings.is_empty());
+        if self.corpus.are_listed_together(a, b) {
+            return false;
+        }
         // Sentences that both have would drown out a difference in the rest.
         let (a, b) = (self.own_sentences(a, b), self.own_sentences(b, a));
+        let alike = || Some(dot(&self.corpus.vector(&a)?, &self.corpus.vector(&b)?) >= LEAST_MEANING);
         let entails = |a, b| self.corpus.verdict(a, b).is_some_and(|verdict| verdict.entailment >= ENTAILED);
-        !a.is_empty() && !b.is_empty() && entails(&a, &b) && entails(&b, &a)
+        !a.is_empty()
+            && !b.is_empty()
+            && (!is_headed || alike() == Some(true))
+            && entails(&a, &b)
+            && entails(&b, &a)
     }
 
     /// A note's text without the sentences that `other` has too.

@@ -21,9 +21,16 @@ pub fn may_stand_in(corpus: &Corpus, kept: &Note, other: &Note) -> bool {
         && reaches_as_far(&kept.scope, &other.scope)
         && [kept, other].iter().all(|note| note.role != Role::Record && !is_procedure(note))
         && (!is_instruction(other) || path(kept) == path(other))
+        && (kept.source == other.source || is_instruction(kept) || !is_of_a_subagent(kept))
         && (other.role != Role::Loaded || kept.role == Role::Loaded)
         && other.properties.iter().all(|property| kept.properties.contains(property))
         && other.cites.iter().all(|cite| kept.cites.iter().any(|own| file(own) == file(cite)))
+}
+
+/// No other agent reads a subagent's memory.
+fn is_of_a_subagent(note: &Note) -> bool {
+    let folder = note.source.path.parent().and_then(Path::file_name);
+    folder.is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-memory"))
 }
 
 fn reaches_as_far(kept: &Applies, other: &Applies) -> bool {

@@ -249,3 +249,17 @@ fn other_titles_must_name_the_same_subject() {
     sequel.judge = |_, _| Some(AGREED);
     assert!(sequel.run(detect).is_empty());
 }
+
+#[test]
+fn a_text_pasted_twice_is_one_finding_and_the_first_stays() {
+    let lines = "kiln/a  2026-03-01  Vent the kiln before loading it.
+         kiln/a  2026-03-01  Brush the shelves with wash.
+         kiln/a  2026-03-01  Wear gloves near the spyhole.\n";
+    let mut world = World::new(&lines.repeat(2));
+    for (line, note) in (1..).zip(&mut world.notes) {
+        note.place = Place::File { path: "/a.md".into(), line };
+    }
+    let drafts = world.run(detect);
+    assert_eq!(describe(&drafts), "0 3 1 4 2 5: a.md repeats 3 notes of its own");
+    assert_eq!(retired(&drafts[0]), ["3", "4", "5"]);
+}

@@ -10,6 +10,7 @@ use jiff::SignedDuration;
 
 use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
+use crate::detect::file::is_remembered;
 
 /// With fewer notes, nearly every part is unmentioned.
 const FEWEST_NOTES: usize = 5;
@@ -26,7 +27,9 @@ fn in_repository(corpus: &Corpus, checked: &Checked) -> Vec<Draft> {
     let notes: Vec<&Note> = checked.notes.iter().map(|&i| &corpus.notes[i]).collect();
     let (activity, [latest]) = (&checked.activity, &newest(&notes, 1)[..]) else { return Vec::new() };
     let rested = latest.last_written().unwrap_or(corpus.now).duration_since(activity.last_commit);
-    if notes.len() < FEWEST_NOTES || rested > SignedDuration::from_hours(24 * RECENT_DAYS) {
+    if notes.iter().filter(|note| is_remembered(note)).count() < FEWEST_NOTES
+        || rested > SignedDuration::from_hours(24 * RECENT_DAYS)
+    {
         return Vec::new();
     }
     let is_busy =

@@ -8,6 +8,7 @@ use helix_bg_text::words;
 
 use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
+use crate::detect::file::is_remembered;
 
 const LARGE: usize = 20;
 /// A project keeps a kind if it has this many notes of it.
@@ -48,7 +49,7 @@ const SORTS: [Sort; 3] = [
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut projects: BTreeMap<&str, Vec<&Note>> = BTreeMap::new();
-    for (_, note) in corpus.written() {
+    for (_, note) in corpus.written().filter(|(_, note)| is_remembered(note)) {
         if let Some(project) = note.project.as_deref().filter(|project| !corpus.private.contains(*project)) {
             projects.entry(project).or_default().push(note);
         }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Detail, MOST_SHOWN, Reason, asking, is_question, newest, question};
 use crate::corpus::Corpus;
+use crate::detect::file::is_remembered;
 
 /// The repository defines the name.
 const PRECISION: f32 = 0.5;
@@ -53,7 +54,10 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             _ => continue,
         };
         let topics: BTreeSet<&str> = notes.iter().map(|note| note.topic.as_str()).collect();
-        if topics.len() > 1 && !positions.iter().any(|&i| explains(corpus, i, name)) {
+        if topics.len() > 1
+            && notes.iter().any(|note| is_remembered(note))
+            && !positions.iter().any(|&i| explains(corpus, i, name))
+        {
             raised.entry(project).or_default().push(draft(name, &notes, topics.len(), precision));
         }
     }

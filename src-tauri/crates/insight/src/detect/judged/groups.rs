@@ -4,6 +4,7 @@
 //! as wholes, and few of the pairs between them were judged to differ.
 
 use helix_bg_core::question::{Judgement, Relation};
+use helix_bg_text::grammar;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::Corpus;
@@ -20,11 +21,25 @@ const LEAST_JUDGED: f32 = 0.25;
 const SLACK: f32 = 0.08;
 /// A pair that is not this far above its notes' other neighbours only fills in one template.
 const STANDS_OUT: f32 = 0.08;
+/// Parts of documents often do say the same, and in the field trial their owner would seldom have cared.
+const PRECISION_OF_PARTS: f32 = 0.3;
+/// The [`own_overlap`] from which two lines of Markdown say one thing.
+pub const OWN_WORDS: f32 = 0.4;
 
 pub struct Group<'a> {
     pub members: Vec<usize>,
     /// The answer about its closest pair.
     pub judged: Option<&'a Judgement>,
+}
+
+impl Group<'_> {
+    /// `plain` holds for notes that no judge has read.
+    pub fn precision(&self, corpus: &Corpus, plain: f32) -> f32 {
+        match self.members.iter().any(|&at| corpus.is_entry(at)) {
+            true => self.judged.map_or(plain, |judged| judged.by.confidence),
+            false => PRECISION_OF_PARTS,
+        }
+    }
 }
 
 /// The groups that judges have made of the pairs that `count`, closest first. No note is in two.
@@ -75,8 +90,27 @@ pub fn plain<'a>(
     pairs.retain(|&[a, b]| {
         is_current(corpus, a) && is_current(corpus, b) && corpus.meet(&notes[a], &notes[b]) && counts([a, b])
     });
-    let may_join = |pairs: &[[usize; 2]]| mean_score(corpus, pairs) >= bar - SLACK;
+    let may_join = |pairs: &[[usize; 2]]| {
+        mean_score(corpus, pairs) >= bar - SLACK && pairs.iter().all(|&pair| is_alike_in_itself(corpus, pair))
+    };
     gather(corpus, pairs, may_join).into_iter().map(|(members, _)| Group { members, judged: None }).collect()
+}
+
+/// A heading counts towards a score, so the lines of a section, and of two with one title, always look alike.
+fn is_alike_in_itself(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> bool {
+    let [ours, theirs] = pair.map(|at| corpus.notes[at].headings.last());
+    !corpus.in_one_section(a, b)
+        && (ours.is_none() || ours != theirs || own_overlap(corpus, pair) >= OWN_WORDS)
+}
+
+/// The share of two notes' own words, without their headings', that both use.
+pub fn own_overlap(corpus: &Corpus, pair: [usize; 2]) -> f32 {
+    let [ours, theirs] = pair.map(|at| {
+        let mut stems: Vec<_> = corpus.analysis(at).terms().map(|term| term.stem).collect();
+        stems.sort_unstable();
+        stems
+    });
+    grammar::overlap(&ours, &theirs)
 }
 
 /// Each group with its closest pair. `may_join` is given every pair between two groups.

@@ -38,7 +38,10 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             .marks
             .iter()
             .any(|mark| mark.line.contains(&was.start) || mark.covers(text, &text[statement.clone()]));
-        if is_marked || !overruled.insert((older, statement.start)) {
+        if is_marked
+            || !mend::is_present(&notes[older], was.clone())
+            || !overruled.insert((older, statement.start))
+        {
             continue;
         }
         let mut draft = contradiction::draft(corpus, (older, was.clone()), (newer, is), judged.by.confidence);

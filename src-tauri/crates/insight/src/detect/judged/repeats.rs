@@ -22,6 +22,7 @@ const SAME_TITLE: f32 = 0.5;
 const FEWEST_TERMS: usize = 12;
 /// Below the measured precision, as how-to notes have more siblings than journals do.
 const PRECISION: f32 = 0.6;
+const REMARK_SENTENCES: usize = 2;
 const MOST_PLAIN: usize = 30;
 const LIKENESS: &str = "repeated";
 
@@ -35,8 +36,9 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut groups = groups::judged(corpus, |[a, b]| notes[a].project == notes[b].project);
     let taken: FxHashSet<usize> = groups.iter().flat_map(|group| group.members.clone()).collect();
     let is_plain = |pair @ [a, b]: [usize; 2]| {
-        pair.iter().all(|at| !taken.contains(at) && similarity.terms.of(*at).len() >= FEWEST_TERMS)
+        pair.iter().all(|at| !taken.contains(at) && corpus.analysis(*at).terms().count() >= FEWEST_TERMS)
             && !in_two_projects(&notes[a], &notes[b])
+            && pair.iter().all(|&at| corpus.is_entry(at) || is_one_remark(corpus, at))
             && !is_edited_copy(corpus, pair)
             && !are_siblings(corpus, pair)
     };
@@ -46,6 +48,12 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
 
 pub fn cap(draft: &Draft, _: usize) -> Option<Cap> {
     is_repeat(draft).then(|| Cap { sort: LIKENESS.to_owned(), most: MOST_PLAIN })
+}
+
+/// The longer parts of documents are alike in their subject, and seldom repeats.
+fn is_one_remark(corpus: &Corpus, at: usize) -> bool {
+    let analysis = corpus.analysis(at);
+    analysis.sentences.len() <= REMARK_SENTENCES && analysis.structure.code_blocks().next().is_none()
 }
 
 /// Whether half of the shorter note's sentences are in the other, so that the rest differs on purpose.
@@ -65,7 +73,7 @@ fn are_siblings(corpus: &Corpus, pair: [usize; 2]) -> bool {
     ours.zip(theirs).is_some_and(|(ours, theirs)| grammar::overlap(&ours, &theirs) < SAME_TITLE)
 }
 
-fn draft(corpus: &Corpus, Group { members, judged }: &Group) -> Option<Draft> {
+fn draft(corpus: &Corpus, group @ Group { members, judged }: &Group) -> Option<Draft> {
     // What the agent always loads stays, and otherwise the fullest wording.
     let fullness = |&at: &usize| {
         let note = &corpus.notes[at];
@@ -73,7 +81,7 @@ fn draft(corpus: &Corpus, Group { members, judged }: &Group) -> Option<Draft> {
     };
     let kept = members.iter().copied().max_by_key(fullness)?;
     let others: Vec<usize> = members.iter().copied().filter(|&at| at != kept).collect();
-    let precision = judged.map_or(PRECISION, |judged| judged.by.confidence);
+    let precision = group.precision(corpus, PRECISION);
     let draft =
         duplicate::group(corpus, kept, &others, precision)?.with(&Detail { likeness: LIKENESS.to_owned() });
     Some(match judged {

@@ -132,6 +132,10 @@ fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
     };
+    // An agent that reads a journal by its name would lose what is moved out of it.
+    if theme.notes.iter().all(|&note| file(note).is_some() && file(note) == file(theme.notes[0])) {
+        return false;
+    }
     // The fewest notes come together by chance most easily, so all must use the word, and few others.
     let is_smallest = theme.notes.len() <= FEWEST_MEMBERS;
     if is_smallest && users(corpus, &theme.notes, theme.terms[0]) < theme.notes.len() {

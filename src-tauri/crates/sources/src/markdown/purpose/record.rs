@@ -22,6 +22,8 @@ const FILE_NAMES: &str = "changes history news releases";
 const ENDED: &str = "done complete completed finished shipped implemented merged resolved closed archived \
     superseded obsolete abandoned cancelled canceled rejected historical erledigt abgeschlossen terminé \
     completado concluído завершено выполнено 已完成 完成 完了 완료";
+const STAGES: &str = "phase phases milestone sprint session stage";
+const DATE_LABELS: &str = "date session-date completion-date datum fecha дата 日期 日付 날짜";
 /// Each entry of such a file is dated, and is meant to hold from then on.
 const LESSON_NAMES: [&str; 4] = ["lesson", "learning", "gotcha", "jules"];
 /// Claude Code's types of memory that say what holds, whenever they were written.
@@ -51,7 +53,11 @@ pub fn is_file(file: &File) -> bool {
     let head = || body.lines().filter(|line| !line.trim().is_empty()).take(HEAD_LINES);
     let status = front.get("status").or_else(|| head().find_map(status));
     let title = head().next().and_then(|line| line.strip_prefix("# "));
+    if !is_lessons(file) && is_report(&stem, title) {
+        return true;
+    }
     let is_dated = DATE.is_match(&stem)
+        || head().any(is_dateline)
         || title.is_some_and(|title| DATE.is_match(title) && !slug(title).contains("update"))
         || self::folders(file).any(|name| DATE.is_match(&name));
     match status {
@@ -63,6 +69,23 @@ pub fn is_file(file: &File) -> bool {
             ((_, open), status) => is_dated && open == 0 && status.is_none_or(|it| slug(it) != "accepted"),
         },
     }
+}
+
+/// The notes of one dated session, whatever they leave open, or of a numbered stage that is named as ended.
+fn is_report(stem: &str, title: Option<&str>) -> bool {
+    [Some(stem), title].into_iter().flatten().any(|name| {
+        let slug = slug(name);
+        let words: Vec<&str> = slug.split('-').collect();
+        let is_stage = words.iter().any(|word| is_among(STAGES, word));
+        (words[0] == "session" && DATE.is_match(name))
+            || (is_stage && words.last().is_some_and(|last| has_ended(last)))
+    })
+}
+
+/// "**Date:** 2026-03-01", but not "Last updated: 2026-03-01".
+fn is_dateline(line: &str) -> bool {
+    line.split_once([':', '：'])
+        .is_some_and(|(label, value)| is_among(DATE_LABELS, label) && DATE.is_match(value))
 }
 
 pub fn is_piece(piece: &Piece, is_lessons: bool) -> bool {

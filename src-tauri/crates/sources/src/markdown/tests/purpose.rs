@@ -27,6 +27,10 @@ fn what_describes_the_past_is_a_record() {
         ("fan.md", "# Fan (updated 2026-03-01)\n\nIt was loose on 2026-02-01.", false),
         ("fan.md", "---\nstatus: not done\n---\nTighten it.", false),
         ("2026-03-01-fan.md", "---\ntype: feedback\n---\nNever oil the fan.", false),
+        ("session_2026_03_01.md", "- [x] Buy a fan\n- [ ] Fit it", true),
+        ("phase_2_complete.md", "The fan is in.", true),
+        ("fan.md", "# Fan\n\n**Date:** 2026-03-01\n\nIt was loose.", true),
+        ("when_a_task_is_complete.md", "Run the tests.", false),
         ("history/undo.md", "Undo keeps ten steps.", false),
     ] {
         let notes = Folder::new(&format!("== {name}\n{text}\n")).read().notes;
