@@ -13,6 +13,7 @@ use helix_bg_core::purpose::Role;
 use helix_bg_core::source::SourceKind;
 
 use super::caps::Cap;
+use super::file::is_procedure;
 use super::memory_format::{Detail, file_name, path};
 use crate::corpus::Corpus;
 use crate::mend::{self, Flaw};
@@ -33,7 +34,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     for Fault { lines, kind } in corpus.faults {
         let own = by_file.get(path(lines)).map_or(&[][..], Vec::as_slice);
         match kind {
-            FaultKind::CutOff { limit, line, lost_lines } => {
+            // Nobody starts an agent in a skill's folder.
+            FaultKind::CutOff { limit, line, lost_lines } if !is_procedure(lines) => {
                 let top = own.first().map(|(_, note)| *note);
                 drafts.push(cut_off(lines, top, *limit, *line, *lost_lines));
             }
@@ -85,9 +87,13 @@ fn cut_off(first_lost: &Note, top: Option<&Note>, limit: usize, line: usize, los
 fn overlong(corpus: &Corpus, first: &Note, lines: usize, tokens: usize, advised: usize) -> Draft {
     let file = file_name(first);
     let title = format!("{file} costs about {} tokens in every conversation", tokens.next_multiple_of(100));
+    let size = match lines > advised {
+        true => format!("It has {lines} lines, where the agents' makers advise under {advised}"),
+        false => format!("Its {lines} lines are very long"),
+    };
     let summary = format!(
-        "It has {lines} lines, where the agents' makers advise under {advised}: the longer it is, the less of it \
-         is followed. What is needed only for some work can go in a skill, or in a rule with `paths:`."
+        "{size}: the longer it is, the less of it is followed. \
+         What is needed only for some work can go in a skill, or in a rule with `paths:`."
     );
     let mut draft = quality("overlong", title, OVERLONG, first).summary(summary);
     // In the file itself, the task would add to the fault.

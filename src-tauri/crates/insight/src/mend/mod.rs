@@ -155,6 +155,8 @@ fn splices(
         Flaw::Wrong { with, .. } => Some(replace(outline, range, with)),
         Flaw::Moved { with, from, to, .. } => match Tree::around(outline, range.start) {
             Some(tree) if tree.names(&range) => tree.relocate(outline, &range, from, to, dead),
+            // A bare name stands among its neighbours, and what is said of them may not hold of another file elsewhere.
+            _ if is_renamed_afar(&outline.text[range.clone()], with) => None,
             _ => Some(replace(outline, range, with)),
         },
         Flaw::Gone(_) => {
@@ -168,6 +170,11 @@ fn splices(
         }
         Flaw::False(_) => removal::statements(outline, range),
     }
+}
+
+fn is_renamed_afar(name: &str, path: &str) -> bool {
+    let folder = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    !name.contains('/') && path.contains('/') && path.split('/').all(|part| part != name && part != folder)
 }
 
 /// Keeps a comment or the next cell in its column.

@@ -180,12 +180,14 @@ impl<'a> Use<'a> {
         self.is_subject() && DESCRIBES.is_match(self.after())
     }
 
-    /// Whether it is a folder that the sentence says to put something in, which then need not exist.
+    /// Whether the sentence says to put something there, which holds though the place is gone.
     fn is_to_be_made(&self) -> bool {
         let name = &self.outline.text[self.name.clone()];
         let is_folder = name.contains('/') && !name.rsplit('/').next().unwrap_or_default().contains('.');
         let mut words = self.before().split_whitespace();
-        is_folder && words.any(|word| among("create save write put store", &word.to_lowercase()))
+        let is_a_place = self.before().split_whitespace().last().is_some_and(|it| among("in into to", it));
+        (is_folder || is_a_place)
+            && words.any(|word| among("add create save write put store", &word.to_lowercase()))
     }
 
     /// Chinese and Japanese leave out what the last sentence named, so no word shows that the next depends on it.

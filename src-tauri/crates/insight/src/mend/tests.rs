@@ -195,7 +195,15 @@ fn a_caption_a_whole_diagram_and_a_sentence_with_a_live_name_are_left_to_a_perso
         ("```\nsrc/\n├── old_x\n└── old_x\n```", "by hand"),
         ("`old_x` ではなく `new_x` に置く", "by hand"),
         ("Edit all three files:\n- `a`\n- `b`\n- `old_x`", "by hand"),
+        ("1. Add tests in `old_x`\n2. Push", "by hand"),
     ]);
+    let moved = |to: &str| {
+        after(
+            "See old.rs too.",
+            &[Flaw::Moved { range: 4..10, with: to.into(), from: "old.rs".into(), to: to.into() }],
+        )
+    };
+    assert_eq!([moved("old/mod.rs"), moved("b/new.rs")], ["See old/mod.rs too.", "by hand"]);
 }
 
 #[test]

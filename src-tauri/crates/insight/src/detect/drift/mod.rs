@@ -78,13 +78,17 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         if dated.len() < 2 * handful::MIN_NOTES {
             continue;
         }
-        let newest = History::read(corpus, dated[dated.len().saturating_sub(MAX_HISTORY)..].iter().copied());
+        let latest = &dated[dated.len().saturating_sub(MAX_HISTORY)..];
+        let newest = History::read(corpus, latest.iter().copied());
         let renames = match dated.len().div_ceil(MAX_HISTORY) {
             1 => spread::find(&newest),
             step => spread::find(&History::read(corpus, dated.iter().copied().step_by(step))),
         };
         let known = |name: &Name| renames.iter().flat_map(|drift| &drift.names).any(|n| n.shares_word(name));
-        let found = handful::suspects(&newest, &sessions).into_iter();
+        // Parts of documents have so many words in common that a handful of them proves nothing.
+        let entries: Vec<usize> = latest.iter().copied().filter(|&at| corpus.is_entry(at)).collect();
+        let apart = (entries.len() < latest.len()).then(|| History::read(corpus, entries.iter().copied()));
+        let found = handful::suspects(apart.as_ref().unwrap_or(&newest), &sessions).into_iter();
         suspects.extend(found.filter(|pair| !pair.names().any(known)).map(|pair| (project, pair)));
         drafts.extend(renames.iter().filter_map(|drift| draft(drift, project)));
     }
