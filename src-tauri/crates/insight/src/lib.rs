@@ -4,6 +4,7 @@ pub mod answers;
 pub mod conversations;
 pub mod corpus;
 pub mod detect;
+mod file;
 #[cfg(test)]
 mod fixture;
 pub mod map;

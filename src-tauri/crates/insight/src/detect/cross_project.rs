@@ -12,9 +12,9 @@ use helix_bg_text::grammar::{self, Class, Form, Stem, Token};
 use rustc_hash::FxHashSet;
 
 use super::caps::Cap;
-use super::file::is_instruction;
 use super::judged::{attribute, passages};
 use crate::corpus::Corpus;
+use crate::file::is_instruction;
 use crate::questions::{in_two_projects, is_current};
 use crate::similarity::dot;
 

@@ -15,8 +15,8 @@ use helix_bg_text::{Stem, words};
 use rustc_hash::FxHashMap;
 
 use super::caps::Cap;
-use super::file::{is_instruction, path};
 use crate::corpus::Corpus;
+use crate::file::{is_instruction, path};
 
 /// How many are raised: one for every `NOTES_PER_LINK`, within these bounds.
 const FEW: (usize, usize) = (5, 10);

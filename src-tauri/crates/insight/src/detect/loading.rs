@@ -13,9 +13,9 @@ use helix_bg_core::purpose::Role;
 use helix_bg_core::source::SourceKind;
 
 use super::caps::Cap;
-use super::file::is_procedure;
 use super::memory_format::{Detail, file_name, path};
 use crate::corpus::Corpus;
+use crate::file::is_procedure;
 use crate::mend::{self, Flaw};
 
 /// These are facts about files and not guesses, so they are graded by how much the agent loses.

@@ -7,7 +7,6 @@ mod decay;
 mod digest;
 mod drift;
 mod duplicate;
-pub(crate) mod file;
 mod gap;
 mod judged;
 mod link;

@@ -17,12 +17,12 @@ use helix_bg_text::grammar::{Class, Form, Sentence};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caps::Cap;
-use super::file::{is_instruction, is_procedure};
 use super::judged::attribute;
 use super::judged::groups::{self, Group};
 use super::judged::passages::{self, Shared};
 use super::summary::{self, Point, Summary};
 use crate::corpus::Corpus;
+use crate::file::{is_instruction, is_procedure};
 use crate::questions::in_two_projects;
 
 /// In agents' journals, seven groups in eight from this score on were one lesson.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{in_two_projects, is_current, may_be_shown, older_first};
 use crate::corpus::Corpus;
-use crate::detect::file::{is_instruction, is_procedure};
+use crate::file::{is_instruction, is_procedure};
 use crate::similarity::Neighbour;
 
 /// More than a judge answers between two passes, each of which fills the queue again.

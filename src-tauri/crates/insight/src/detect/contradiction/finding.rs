@@ -17,7 +17,7 @@ use super::conflict::{Conflict, conflict};
 use super::lexicon::{Class, Lexicon};
 use super::tokens::clauses;
 use crate::corpus::Corpus;
-use crate::detect::file::is_instruction;
+use crate::file::is_instruction;
 use crate::mend;
 
 /// From this precision on, a finding may break the daily limit on notifications.

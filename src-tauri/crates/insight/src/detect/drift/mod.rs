@@ -26,9 +26,9 @@ use serde::Serialize;
 use self::history::History;
 use self::name::{Name, Use};
 use super::caps::Cap;
-use super::file::is_procedure;
 use super::sessions::sessions;
 use crate::corpus::Corpus;
+use crate::file::is_procedure;
 
 /// With the glossary, one rewrite for each name fills the four actions of a finding.
 const MAX_NAMES: usize = 3;

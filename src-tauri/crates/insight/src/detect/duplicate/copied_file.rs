@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::retire::{Detail, record, retire};
 use super::{Group, Reader};
 use crate::corpus::Corpus;
-use crate::detect::file::{is_fixed, is_instruction, path};
+use crate::file::{is_fixed, is_instruction, path};
 
 const FEWEST_SHARED: usize = 2;
 /// A note in more files than this is boilerplate. It also bounds the pairs of files.

@@ -11,7 +11,7 @@ use super::outline::Outline;
 use super::retire::{finding, record, retire};
 use super::stand_in::share_a_folder;
 use crate::corpus::Corpus;
-use crate::detect::file::{is_instruction, path};
+use crate::file::{is_instruction, path};
 
 /// Below the measured precision, as a merge takes more reading than the other mends.
 const PRECISION: f32 = 0.58;

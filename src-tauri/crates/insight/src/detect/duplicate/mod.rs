@@ -31,8 +31,8 @@ use retire::draft;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use stand_in::{heading_carries, may_stand_in, share_a_folder};
 
-use super::file::is_instruction;
 use crate::corpus::Corpus;
+use crate::file::is_instruction;
 use crate::similarity::dot;
 
 /// A pair below both of these is not worth reading closely.

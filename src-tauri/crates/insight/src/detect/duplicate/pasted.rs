@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::retire::{Detail, record, retire};
 use super::{Group, Reader};
-use crate::detect::file::path;
+use crate::file::path;
 
 /// Fewer are decided one by one.
 const FEWEST_REPEATED: usize = 3;

@@ -9,7 +9,7 @@ use super::merge::{can_move, merge};
 use super::retire::{finding, record, retire};
 use super::stand_in::{may_stand_in, stand_apart};
 use crate::corpus::Corpus;
-use crate::detect::file::{is_instruction, path};
+use crate::file::{is_instruction, path};
 
 /// A short note is retired if `kept` has all its numbers, names and code. Any other is merged into `kept`.
 /// One that can be neither is left out, and there is no finding if all are.

@@ -11,7 +11,7 @@ use super::Likeness;
 use super::outline::Outline;
 use super::stand_in::{may_stand_in, stand_apart};
 use crate::corpus::Corpus;
-use crate::detect::file::{is_instruction, path};
+use crate::file::{is_instruction, path};
 
 /// An author may repeat a rule under a second heading on purpose.
 const PRECISION_UNDER_TWO_HEADINGS: f32 = 0.6;

@@ -6,7 +6,7 @@ use helix_bg_core::note::Note;
 use helix_bg_core::purpose::{Applies, Role};
 
 use crate::corpus::Corpus;
-use crate::detect::file::{is_instruction, is_procedure, path};
+use crate::file::{is_instruction, is_procedure, path};
 
 /// Under another heading, a note with fewer words may be about something else: "Run `make`".
 const SELF_CONTAINED_WORDS: usize = 8;

@@ -10,7 +10,7 @@ use jiff::SignedDuration;
 
 use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
-use crate::detect::file::is_remembered;
+use crate::file::is_remembered;
 
 /// With fewer notes, nearly every part is unmentioned.
 const FEWEST_NOTES: usize = 5;

@@ -8,7 +8,7 @@ use helix_bg_text::words;
 
 use super::{Detail, Reason, asking, newest, question};
 use crate::corpus::Corpus;
-use crate::detect::file::is_remembered;
+use crate::file::is_remembered;
 
 const LARGE: usize = 20;
 /// A project keeps a kind if it has this many notes of it.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Detail, MOST_SHOWN, Reason, asking, is_question, newest, question};
 use crate::corpus::Corpus;
-use crate::detect::file::is_remembered;
+use crate::file::is_remembered;
 
 /// The repository defines the name.
 const PRECISION: f32 = 0.5;

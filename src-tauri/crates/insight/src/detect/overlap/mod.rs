@@ -18,8 +18,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::caps::Cap;
-use super::file::{is_fixed, path};
 use crate::corpus::Corpus;
+use crate::file::{is_fixed, path};
 use crate::similarity::Group;
 
 /// In real notes, neighbouring subjects (Ruby and Rails) reach 0.65 and halves of one topic mostly pass 0.8.

@@ -16,10 +16,10 @@ use helix_bg_text::words;
 use serde::Serialize;
 
 use super::caps::Cap;
-use super::file::{is_fixed, path};
 use super::overlap::names::is_catch_all;
 use super::summary::{Form, Point, Summary};
 use crate::corpus::Corpus;
+use crate::file::{is_fixed, path};
 use crate::similarity::TermId;
 
 /// "The newest notes" are a third of all, within these bounds.
