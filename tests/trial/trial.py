@@ -100,7 +100,8 @@ def as_in_the_inbox(best_first: list[Json]) -> list[Json]:
 
 def sort_of(finding: Json) -> str:
     detail = finding["detail"]
-    parts = [finding["kind"], detail.get("reason") or detail.get("likeness"), "judged" in detail and "judged"]
+    judged = "judged" if "judged" in detail else None
+    parts = [finding["kind"], detail.get("reason") or detail.get("likeness"), judged]
     return "/".join(filter(None, parts))
 
 
