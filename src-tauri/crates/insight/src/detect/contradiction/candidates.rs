@@ -14,7 +14,7 @@ use super::conflict::{Conflict, conflict};
 use super::context::{Context, quotes, scope};
 use super::lexicon::{Lexicon, Verb};
 use crate::corpus::Corpus;
-use crate::detect::file;
+use crate::file;
 
 pub struct Candidate {
     pub older: Statement,
