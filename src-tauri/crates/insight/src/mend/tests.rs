@@ -193,6 +193,7 @@ fn a_caption_a_whole_diagram_and_a_sentence_with_a_live_name_are_left_to_a_perso
     gone(&[
         ("**File**: `old_x` (line 4)\n```c\nint a;\n```", "by hand"),
         ("```\nsrc/\n├── old_x\n└── old_x\n```", "by hand"),
+        ("```\nold_x/\n├── a.rs\n└── b.rs\n```", "by hand"),
         ("`old_x` ではなく `new_x` に置く", "by hand"),
         ("Edit all three files:\n- `a`\n- `b`\n- `old_x`", "by hand"),
         ("1. Add tests in `old_x`\n2. Push", "by hand"),

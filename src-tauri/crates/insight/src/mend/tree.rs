@@ -109,7 +109,8 @@ impl Tree {
         let is_all_dead = self.entries.len() > 1
             && self.children(Some(0)).len() + 1 == self.entries.len()
             && (1..self.entries.len()).all(is_dead);
-        (holds(first, name) && !shares_its_line && !is_all_dead)
+        let is_the_top = entry == 0 && self.entries.len() > 1 && self.family_end(0) == self.entries.len();
+        (holds(first, name) && !shares_its_line && !is_all_dead && !is_the_top)
             .then(|| self.without(outline, entry, None))?
     }
 

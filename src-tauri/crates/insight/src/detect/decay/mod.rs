@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use helix_bg_code::{Change, Stale};
+use helix_bg_code::{Change, ChangeKind, Stale};
 use helix_bg_core::finding::detail::{Decay, Reference};
 use helix_bg_core::finding::{Draft, Evidence, Hunk, Key, Kind};
 use helix_bg_core::note::{Note, NoteId};
@@ -28,6 +28,8 @@ use crate::mend;
 const CORRECTED: [f32; 2] = [0.9, 0.95];
 const TAKEN_OUT: [f32; 2] = [0.86, 0.94];
 const BY_HAND: [f32; 2] = [0.82, 0.93];
+/// Nothing shows that the name was ever there. In the field trial, 7 of 12 such findings were worth acting on.
+const NEVER_SEEN: [f32; 2] = [0.6, 0.7];
 /// The note shows no arguments, or has no date, so it may well still be right.
 const DOUBTFUL: [f32; 2] = [0.5, 0.55];
 const MOST_HUNKS: usize = 6;
@@ -196,7 +198,9 @@ fn precision(cited: &[Cited], outcomes: &[Outcome]) -> f32 {
     if !cited.iter().any(|cited| is_sure(&cited)) {
         return DOUBTFUL[usize::from(cited.iter().any(is_loaded))];
     }
+    let is_missing = |it: &Cited| it.cause.kind == ChangeKind::Missing && it.cause.now.is_none();
     let grade = match outcomes {
+        _ if cited.iter().all(is_missing) => NEVER_SEEN,
         _ if outcomes.iter().all(|outcome| outcome.edit.is_none()) => BY_HAND,
         _ if outcomes.iter().any(|outcome| outcome.takes_out || !outcome.left.is_empty()) => TAKEN_OUT,
         _ => CORRECTED,
