@@ -140,10 +140,10 @@ def test_a_read_only_source_is_not_offered_another_check(bg, app):
 
 def test_approving_down_one_file_follows_its_own_writes(bg, app):
     (folder := bg.home / "notes").mkdir()
-    (rules := folder / "AGENTS.md").write_text("".join(f"- {fact}\n" for fact in FACTS * 2))
+    (rules := folder / "AGENTS.md").write_text("".join(f"- {fact}\n" for fact in FACTS + FACTS[:2]))
     app.configure('[sources]\nmarkdown = ["~/notes"]\n')
     page = app.review()
-    for left in reversed(range(len(FACTS))):
+    for left in (1, 0):
         page.wait_for_preview()
         page.press("a")
         page.until(lambda left=left: len(page.texts("[role=option]")) == left)

@@ -17,6 +17,7 @@ def test_each_decision_has_a_key_and_is_undone_by_z(bg, app):
     page = app.review()
     page.press("j", "j", "k")
     assert selected(page) == "2"
+    page.wait_for_preview()
     second = page.text(".evidence")
 
     page.press("d")
@@ -34,7 +35,7 @@ def test_each_decision_has_a_key_and_is_undone_by_z(bg, app):
         page.until(
             lambda rows=rows: len(page.texts("[role=option]")) == rows and "Undone" in page.text(".toast")
         )
-    assert selected(page) == "2" and page.text(".evidence") == second
+    page.until(lambda: selected(page) == "2" and page.text(".evidence") == second)
     assert statuses(bg) == ["pending"] * 3
     assert log.path.read_bytes() == before
 
