@@ -62,7 +62,7 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     let mut present =
         history.files.keys().map(|path| &**path).filter(|path| history.exists(path, history.last()));
     let twin = present.find(|path| is_file && paths::module(path) == plain);
-    let now = twin.or(namesake.filter(|path| more.is_none() && is_file && paths::has_distinct_name(path)));
+    let now = twin.or(namesake.filter(|path| more.is_none() && is_file && role::has_distinct_name(path)));
     let is_from_root = claim.parent.is_empty() && whole == end;
     Some(Change {
         now: now.map(str::to_owned),
@@ -124,7 +124,7 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     }
     let Some((parent, name)) = end.rsplit_once('/') else {
         let is_script = is_command && role::language(end) == Some(role::Language::Shell);
-        let is_source = paths::has_distinct_name(end) && role::language(end).is_some_and(is_written_in);
+        let is_source = role::has_distinct_name(end) && role::language(end).is_some_and(is_written_in);
         let is_page = claim.is_pointer && role::is_document(end);
         return ((is_script || is_source || is_page) && !claim.is_portable)
             .then(|| within(&claim.folder, end));
@@ -136,7 +136,7 @@ fn anchored(history: &History, end: &str, claim: &Claim, is_command: bool) -> Op
     let is_source = role::language(end).is_some_and(is_written_in) && !claim.is_portable;
     let holds_code = |top: &str| is_source || among(SOURCE_FOLDERS, top) && !claim.is_portable;
     let top = end.split('/').next().filter(|top| holds_code(top) && is_folder(&within(&claim.folder, top)));
-    let is_telling = parent.contains('/') && !claim.is_portable || is_source && paths::has_distinct_name(end);
+    let is_telling = parent.contains('/') && !claim.is_portable || is_source && role::has_distinct_name(end);
     let below = || Some(within(&anywhere(parent).filter(|_| is_telling)?, name));
     base.or(top.map(|_| &*claim.folder)).map(|base| within(base, end)).or_else(below)
 }

@@ -32,7 +32,7 @@ pub fn check_path(tree: &Tree, root: &Path, spelled: &str, step: Step) -> Verdic
             && (!spelled.ends_with('/') || is_folder())
             && (*path == end
                 || end.contains('/')
-                || !among(COMMON_NAMES, end) && (is_own() || has_distinct_name(path)))
+                || !among(COMMON_NAMES, end) && (is_own() || role::has_distinct_name(path)))
     };
     let then: Vec<&str> = history.ending_with(end).filter(is_meant).collect();
     if then.is_empty() {
@@ -134,11 +134,6 @@ pub fn split_lead<'a>(root: &Path, spelled: &'a str) -> Option<(&'a str, &'a str
     }
     let lead = &spelled[..spelled.len() - end.len()];
     Some((lead, end.trim_end_matches('/'))).filter(|(_, end)| !end.is_empty())
-}
-
-pub fn has_distinct_name(path: &str) -> bool {
-    let stem = role::stem(path);
-    role::role(path) != Role::Foreign && (is_compound(stem) || stem.contains('-'))
 }
 
 /// How `paths`, which are all gone, went. `None` if they may still be there outside git.

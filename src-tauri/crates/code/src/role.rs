@@ -1,6 +1,7 @@
 //! What a file is for, judged by its path.
 
 use helix_bg_text::lexicon::among;
+use helix_bg_text::words::is_compound;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -133,6 +134,11 @@ pub fn file_name(path: &str) -> &str {
 /// Whether a path ends with these whole names.
 pub fn is_end_of(path: &str, end: &str) -> bool {
     path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
+pub fn has_distinct_name(path: &str) -> bool {
+    let stem = stem(path);
+    role(path) != Role::Foreign && (is_compound(stem) || stem.contains('-'))
 }
 
 /// The file's name up to its first dot.

@@ -85,7 +85,7 @@ pub fn before(
     let is_unused = |name: &str| tree.present_with(&Needle::new(name), Role::Code).is_empty();
     let may_have_died = match reference {
         // Any repository that a skill is used on may have a `src/index.ts`.
-        Reference::Path(path) | Reference::Glob(path) if is_portable && !paths::has_distinct_name(path) => {
+        Reference::Path(path) | Reference::Glob(path) if is_portable && !role::has_distinct_name(path) => {
             false
         }
         Reference::Path(path) => {

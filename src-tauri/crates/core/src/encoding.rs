@@ -61,6 +61,10 @@ impl Splice {
     pub fn new(range: Range<usize>, with: impl Into<String>) -> Self {
         Self { range, with: with.into() }
     }
+
+    pub fn cut(range: Range<usize>) -> Self {
+        Self::new(range, "")
+    }
 }
 
 impl Encoding {

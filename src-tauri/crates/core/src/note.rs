@@ -1,6 +1,6 @@
 //! A note as read from any source.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -116,6 +116,14 @@ pub struct NoteView {
 }
 
 impl Note {
+    /// `None` for a note in a log.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.place {
+            Place::File { path, .. } => Some(path),
+            Place::Log { .. } => None,
+        }
+    }
+
     /// A written note with no date or metadata, for a reader to fill in.
     pub fn new(source: Arc<Source>, place: Place, version: String, topic: String, text: String) -> Self {
         Self {

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::note::{Note, Origin};
 use helix_bg_core::source::{Source, SourceKind, files};
 use helix_bg_core::{hash, phrase, secrets};
 use serde::Serialize;
@@ -105,7 +105,7 @@ fn manifest(root: &Path) -> Manifest {
 /// A path within the vault for each note. No two differ only in case, as a Mac would confuse them.
 fn names(notes: &[&Note], is_free: impl Fn(&str) -> bool) -> Vec<String> {
     let mut in_file: HashMap<&Path, usize> = HashMap::new();
-    notes.iter().filter_map(|note| file(note)).for_each(|path| *in_file.entry(path).or_default() += 1);
+    notes.iter().filter_map(|note| note.file()).for_each(|path| *in_file.entry(path).or_default() += 1);
     let (mut taken, mut numbers) = (HashSet::new(), HashMap::<String, usize>::new());
     let mut spellings: HashMap<String, String> = HashMap::new();
     let name = |note: &&Note| {
@@ -115,7 +115,7 @@ fn names(notes: &[&Note], is_free: impl Fn(&str) -> bool) -> Vec<String> {
             folder = spellings.entry(path.to_lowercase()).or_insert(path).clone();
         }
         // A file that is one note keeps its name, so that the links in other notes' text still find it.
-        let own = file(note).filter(|path| in_file[path] == 1).and_then(|path| path.file_stem()?.to_str());
+        let own = note.file().filter(|path| in_file[path] == 1).and_then(|path| path.file_stem()?.to_str());
         let title =
             own.map_or_else(|| phrase::headline(&note.text, 60), |own| secrets::mask(own).into_owned());
         let stem = folder + &safe_name(&title);
@@ -129,13 +129,6 @@ fn names(notes: &[&Note], is_free: impl Fn(&str) -> bool) -> Vec<String> {
         }
     };
     notes.iter().map(name).collect()
-}
-
-fn file(note: &Note) -> Option<&Path> {
-    match &note.place {
-        Place::File { path, .. } => Some(path),
-        Place::Log { .. } => None,
-    }
 }
 
 /// A name that every file system stores, that can stand in a link, and that no agent loads as rules.
@@ -172,7 +165,7 @@ fn page(note: &Note, names: &HashMap<&str, &str>) -> String {
         "tags": tags,
         "cites": view.cites,
         "origin": note.origin,
-        "source": file(note).unwrap_or(&note.source.path).to_string_lossy(),
+        "source": note.file().unwrap_or(&note.source.path).to_string_lossy(),
     });
     let mut page = String::from("---\n");
     for (key, value) in properties.as_object().into_iter().flatten() {

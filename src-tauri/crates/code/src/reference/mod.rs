@@ -31,7 +31,7 @@ use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
 pub use self::versions::Version;
 use super::outline::line_around;
-use super::{paths, role};
+use super::role;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Reference {
@@ -159,7 +159,7 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             let is_sample = cite.is_none()
                 && layout.setting(range.start) == Setting::Block
                 && !layout.is_shell(range.start);
-            !(is_sample && reference.is_path() && !paths::has_distinct_name(reference.name()))
+            !(is_sample && reference.is_path() && !role::has_distinct_name(reference.name()))
         });
     }
     let parents = drawings::parents(&layout);

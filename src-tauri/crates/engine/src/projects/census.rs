@@ -140,8 +140,8 @@ impl Counted {
 
 impl Share {
     fn of(source: &Source, notes: &[&Note], now: Timestamp, dirs: &Dirs) -> Self {
-        let files: Vec<&[&Note]> = notes.chunk_by(|a, b| file(a) == file(b)).collect();
-        let mut paths: Vec<&PathBuf> = files.iter().filter_map(|own| file(own[0])).collect();
+        let files: Vec<&[&Note]> = notes.chunk_by(|a, b| a.file() == b.file()).collect();
+        let mut paths: Vec<&Path> = files.iter().filter_map(|own| own[0].file()).collect();
         paths.sort_by_cached_key(|path| (path.iter().count(), path.as_os_str()));
         paths.dedup();
 
@@ -164,7 +164,7 @@ impl Share {
                 path: source.path.clone(),
                 notes: notes.len(),
                 files: paths.len(),
-                first_files: paths.into_iter().take(MOST_FILES).cloned().collect(),
+                first_files: paths.into_iter().take(MOST_FILES).map(Path::to_owned).collect(),
             },
             written: recent.iter().map(|(time, _)| time.as_second()).collect(),
             recent: recent
@@ -188,10 +188,6 @@ impl Recent {
         let is_lesson = note.created >= Some(since) && is_current && !citation.label.ends_with(':');
         Self { time, topic, citation, is_lesson }
     }
-}
-
-fn file(note: &Note) -> Option<&PathBuf> {
-    if let Place::File { path, .. } = &note.place { Some(path) } else { None }
 }
 
 /// A note's title or first whole sentence, masked. A field such as "By: …" is neither.

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::caps::Cap;
 use crate::corpus::Corpus;
-use crate::file::{is_instruction, path};
+use crate::file::is_instruction;
 
 /// How many are raised: one for every `NOTES_PER_LINK`, within these bounds.
 const FEW: (usize, usize) = (5, 10);
@@ -93,7 +93,7 @@ pub fn cap(draft: &Draft, notes: usize) -> Option<Cap> {
 /// part of a document, which is read with the rest.
 fn may_link(corpus: &Corpus, a: &Note, b: &Note) -> bool {
     a.topic != b.topic
-        && (path(a).is_none() || path(a) != path(b))
+        && (a.file().is_none() || a.file() != b.file())
         && [a, b].iter().all(|note| note.headings.is_empty())
         && (a.project == b.project || a.project.is_none() || b.project.is_none())
         && corpus.meet(a, b)
@@ -114,7 +114,7 @@ fn refers_to(note: &Note, other: &Note) -> bool {
         words::words(text).map(|(_, word)| word.to_lowercase().replace('_', " ") + " ").collect::<String>()
     };
     let text = spelled(&note.text);
-    let file = path(other).and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned()));
+    let file = other.file().and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned()));
     let names = [title(other, usize::MAX), other.topic.clone(), file.unwrap_or_default()];
     note.links.contains(&other.id)
         || names

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use helix_bg_core::encoding::Splice;
 use helix_bg_text::lexicon::among;
 use regex::Regex;
 
 use super::outline::Outline;
-use super::revised::Splice;
 use super::{holds, overlap, removal};
 
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use helix_bg_core::encoding::Splice;
+
 use super::outline::{self, Outline};
-use super::revised::Splice;
 use super::tree::Tree;
 use super::{enumeration, overlap, removal};
 

@@ -17,13 +17,14 @@ mod tree;
 
 use std::ops::Range;
 
+use helix_bg_core::encoding::Splice;
 use helix_bg_core::finding::{Action, Edit, FieldKind, Revision};
 use helix_bg_core::note::{Note, Place};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets;
 
 use self::outline::{Kind, Outline};
-use self::revised::{Revised, Splice};
+use self::revised::Revised;
 use self::tree::Tree;
 
 /// The note is parsed again after each mend, so this bounds the work on a huge one.

@@ -4,13 +4,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use helix_bg_core::encoding::Splice;
 use helix_bg_text::grammar::{Form, base_verb};
 use helix_bg_text::lexicon::{among, is_stop_word};
 use regex::Regex;
 
 use super::enumeration::{self, Enumeration};
 use super::outline::{Kind, Outline};
-use super::revised::Splice;
 use super::{holds, overlap, removal};
 
 /// A longer sentence nearly always says something besides what it says about one name.

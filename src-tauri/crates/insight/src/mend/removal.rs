@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use helix_bg_core::encoding::Splice;
 use helix_bg_text::lexicon::among;
 use helix_bg_text::words::{NUMBERS, words};
 use regex::Regex;
 
 use super::outline::{self, Kind, Outline};
-use super::revised::Splice;
 use super::{holds, listing, overlap, prose};
 
 /// An item that is this short and has a list below it only names that list.

@@ -2,22 +2,8 @@
 
 use std::ops::Range;
 
+use helix_bg_core::encoding::Splice;
 use helix_bg_core::finding::Revision;
-
-pub struct Splice {
-    pub range: Range<usize>,
-    pub with: String,
-}
-
-impl Splice {
-    pub fn new(range: Range<usize>, with: impl Into<String>) -> Self {
-        Self { range, with: with.into() }
-    }
-
-    pub fn cut(range: Range<usize>) -> Self {
-        Self::new(range, "")
-    }
-}
 
 pub struct Revised {
     text: String,

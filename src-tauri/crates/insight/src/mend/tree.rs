@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use helix_bg_core::encoding::Splice;
+
 use super::outline::{self, Kind, Outline};
-use super::revised::Splice;
 use super::{enumeration, holds, listing, overlap};
 
 pub struct Tree {

@@ -14,7 +14,6 @@ use super::conflict::{Conflict, conflict};
 use super::context::{Context, quotes, scope};
 use super::lexicon::{Lexicon, Verb};
 use crate::corpus::Corpus;
-use crate::file;
 
 pub struct Candidate {
     pub older: Statement,
@@ -225,7 +224,7 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
         && b.claim.in_role(Role::Subject).all(|term| a.claim.has(term.stem));
     // So are those of one file, unless a heading has a date, as a journal's entries do.
     let is_undated = |note: &Note| note.headings.last().is_some_and(|it| !it.contains(char::is_numeric));
-    let in_one_file = file::path(notes[0]) == file::path(notes[1]) && notes.into_iter().all(is_undated);
+    let in_one_file = notes[0].file() == notes[1].file() && notes.into_iter().all(is_undated);
     if other_headings
         && (in_one_file || notes[0].created == notes[1].created)
         && (!same_subject || conflict >= Conflict::Value)

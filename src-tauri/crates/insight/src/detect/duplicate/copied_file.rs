@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::retire::{Detail, record, retire};
 use super::{Group, Reader};
 use crate::corpus::Corpus;
-use crate::file::{is_fixed, is_instruction, path};
+use crate::file::{is_fixed, is_instruction};
 
 const FEWEST_SHARED: usize = 2;
 /// A note in more files than this is boilerplate. It also bounds the pairs of files.
@@ -27,7 +27,7 @@ const PRECISION_IN_PART: f32 = 0.6;
 pub fn detect(reader: &Reader, groups: &mut Vec<Group>) -> Vec<Draft> {
     let corpus = reader.corpus;
     let mut files: FxHashMap<&Path, Vec<&Note>> = FxHashMap::default();
-    for (file, note) in corpus.written().filter_map(|(_, note)| Some((path(note)?, note))) {
+    for (file, note) in corpus.written().filter_map(|(_, note)| Some((note.file()?, note))) {
         files.entry(file).or_default().push(note);
     }
     // The file to keep comes first. A copy is made later, and is mostly given a longer name.
@@ -45,7 +45,7 @@ pub fn detect(reader: &Reader, groups: &mut Vec<Group>) -> Vec<Draft> {
     let mut ranks = FxHashMap::default();
     let mut shared: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
     for group in groups.iter().filter(|group| group.copies.len() < MOST_FILES) {
-        let placed = group.members().filter_map(|note| Some((path(&corpus.notes[note])?, note)));
+        let placed = group.members().filter_map(|note| Some((corpus.notes[note].file()?, note)));
         let mut members: Vec<_> = placed
             .map(|(file, note)| ((*ranks.entry(file).or_insert_with(|| rank(file)), file), note))
             .collect();
@@ -97,7 +97,7 @@ fn draft(
         cited.extend([kept].into_iter().chain(others));
     }
     let mut copies: Vec<&Path> =
-        cited.iter().filter_map(|note| path(note)).filter(|file| *file != original).collect();
+        cited.iter().filter_map(|note| note.file()).filter(|file| *file != original).collect();
     copies.sort_unstable();
     copies.dedup();
     let in_copies: usize = copies.iter().map(|copy| files[copy].len()).sum();

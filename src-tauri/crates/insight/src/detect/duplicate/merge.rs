@@ -11,7 +11,7 @@ use super::outline::Outline;
 use super::retire::{finding, record, retire};
 use super::stand_in::share_a_folder;
 use crate::corpus::Corpus;
-use crate::file::{is_instruction, path};
+use crate::file::is_instruction;
 
 /// Below the measured precision, as a merge takes more reading than the other mends.
 const PRECISION: f32 = 0.58;
@@ -52,7 +52,7 @@ pub fn can_move(note: &Note, into: &Note) -> bool {
     let has_relative_link = || Structure::of(&note.text).links.iter().any(|link| !link.to.contains(':'));
     // A finding is stored with its secrets masked, so it cannot carry one over.
     secrets::mask(&note.text) == note.text
-        && (!is_instruction(into) || path(into) == path(note))
+        && (!is_instruction(into) || into.file() == note.file())
         && (share_a_folder(note, into) || !has_relative_link())
         && [note, into].iter().all(|note| closes_its_fences(&note.text))
 }

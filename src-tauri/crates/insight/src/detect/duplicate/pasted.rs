@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 
 use super::retire::{Detail, record, retire};
 use super::{Group, Reader};
-use crate::file::path;
 
 /// Fewer are decided one by one.
 const FEWEST_REPEATED: usize = 3;
@@ -25,11 +24,11 @@ pub fn detect(reader: &Reader, groups: &mut Vec<Group>) -> Vec<Draft> {
         later.sort_unstable();
         let first = later.remove(0);
         let is_pasted = |&other: &usize| {
-            path(&notes[other]) == path(&notes[first])
+            notes[other].file() == notes[first].file()
                 && notes[other].headings.last() == notes[first].headings.last()
                 && reader.likeness(first, other).is_some()
         };
-        if let Some(file) = path(&notes[first]).filter(|_| later.iter().all(is_pasted)) {
+        if let Some(file) = notes[first].file().filter(|_| later.iter().all(is_pasted)) {
             files.entry(file).or_default().push((first, later));
         }
     }

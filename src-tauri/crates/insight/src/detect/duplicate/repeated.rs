@@ -9,7 +9,7 @@ use super::merge::{can_move, merge};
 use super::retire::{finding, record, retire};
 use super::stand_in::{may_stand_in, stand_apart};
 use crate::corpus::Corpus;
-use crate::file::{is_instruction, path};
+use crate::file::is_instruction;
 
 /// A short note is retired if `kept` has all its numbers, names and code. Any other is merged into `kept`.
 /// One that can be neither is left out, and there is no finding if all are.
@@ -17,7 +17,7 @@ pub fn group(corpus: &Corpus, kept: usize, others: &[usize], precision: f32) -> 
     let (kept_at, kept) = (kept, &corpus.notes[kept]);
     // A line of a list would be a stray paragraph anywhere else, and a section belongs to its document.
     let may_join = |at: usize| {
-        let are_sections = path(kept) == path(&corpus.notes[at]) && !is_instruction(kept);
+        let are_sections = kept.file() == corpus.notes[at].file() && !is_instruction(kept);
         [kept_at, at].iter().all(|&at| corpus.is_entry(at) || (are_sections && corpus.is_section(at)))
     };
     let known = Claim::of(&kept.text);

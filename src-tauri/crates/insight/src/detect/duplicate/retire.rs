@@ -11,7 +11,7 @@ use super::Likeness;
 use super::outline::Outline;
 use super::stand_in::{may_stand_in, stand_apart};
 use crate::corpus::Corpus;
-use crate::file::{is_instruction, path};
+use crate::file::is_instruction;
 
 /// An author may repeat a rule under a second heading on purpose.
 const PRECISION_UNDER_TWO_HEADINGS: f32 = 0.6;
@@ -110,7 +110,7 @@ pub(super) fn retire(
     let listed = listed_links(kept, donors);
     // In Markdown, the lines of a list of links are the links.
     let is_listed = |note: &&Note| {
-        let name = path(note).and_then(|path| path.file_stem()?.to_str());
+        let name = note.file().and_then(|path| path.file_stem()?.to_str());
         name.is_some_and(|name| {
             listed.contains(&format!("{name}.md)")) || listed.contains(&format!("[[{name}]]"))
         })

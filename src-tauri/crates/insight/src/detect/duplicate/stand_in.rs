@@ -6,7 +6,7 @@ use helix_bg_core::note::Note;
 use helix_bg_core::purpose::{Applies, Role};
 
 use crate::corpus::Corpus;
-use crate::file::{is_instruction, is_procedure, path};
+use crate::file::{is_instruction, is_procedure};
 
 /// Under another heading, a note with fewer words may be about something else: "Run `make`".
 const SELF_CONTAINED_WORDS: usize = 8;
@@ -20,7 +20,7 @@ pub fn may_stand_in(corpus: &Corpus, kept: &Note, other: &Note) -> bool {
         && corpus.meet(kept, other)
         && reaches_as_far(&kept.scope, &other.scope)
         && [kept, other].iter().all(|note| note.role != Role::Record && !is_procedure(note))
-        && (!is_instruction(other) || path(kept) == path(other))
+        && (!is_instruction(other) || kept.file() == other.file())
         && (kept.source == other.source || is_instruction(kept) || !is_of_a_subagent(kept))
         && (other.role != Role::Loaded || kept.role == Role::Loaded)
         && other.properties.iter().all(|property| kept.properties.contains(property))
@@ -53,5 +53,5 @@ pub fn stand_apart(a: &Note, b: &Note) -> bool {
 
 /// From another folder, a relative link would lead nowhere.
 pub fn share_a_folder(a: &Note, b: &Note) -> bool {
-    path(a).and_then(Path::parent) == path(b).and_then(Path::parent)
+    a.file().and_then(Path::parent) == b.file().and_then(Path::parent)
 }

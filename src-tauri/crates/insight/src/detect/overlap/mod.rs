@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::caps::Cap;
 use crate::corpus::Corpus;
-use crate::file::{is_fixed, path};
+use crate::file::is_fixed;
 use crate::similarity::Group;
 
 /// In real notes, neighbouring subjects (Ruby and Rails) reach 0.65 and halves of one topic mostly pass 0.8.
@@ -76,13 +76,13 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut topics_in: FxHashMap<&Path, BTreeSet<&str>> = FxHashMap::default();
     for (i, note) in corpus.written().filter(|(_, note)| note.role != Role::Record) {
         by_name.entry((&note.topic, note.source.path.as_os_str())).or_default().push(i);
-        if let Some(path) = path(note) {
+        if let Some(path) = note.file() {
             topics_in.entry(path).or_default().insert(&note.topic);
         }
     }
     let topic = |notes: Vec<usize>| {
         let all = || notes.iter().map(|&note| &corpus.notes[note]);
-        let files: BTreeSet<&Path> = all().filter_map(path).collect();
+        let files: BTreeSet<&Path> = all().filter_map(Note::file).collect();
         let is_loose = !all().any(is_fixed) && files.iter().all(|file| topics_in[file].len() == 1);
         Topic { first: &corpus.notes[notes[0]], files, is_loose, notes, group: OnceCell::new() }
     };

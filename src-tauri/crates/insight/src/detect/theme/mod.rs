@@ -19,7 +19,7 @@ use super::caps::Cap;
 use super::overlap::names::is_catch_all;
 use super::summary::{Form, Point, Summary};
 use crate::corpus::Corpus;
-use crate::file::{is_fixed, path};
+use crate::file::is_fixed;
 use crate::similarity::TermId;
 
 /// "The newest notes" are a third of all, within these bounds.
@@ -127,7 +127,7 @@ fn gather(
 
 /// Whether it has enough notes, a word of its own, and more than one document behind it.
 fn is_a_subject(corpus: &Corpus, theme: &Theme) -> bool {
-    let file = |note: usize| path(&corpus.notes[note]);
+    let file = |note: usize| corpus.notes[note].file();
     let repeats = |a: usize, b: usize| {
         let written_together = corpus.notes[a].created == corpus.notes[b].created;
         corpus.similarity.score(a, b) >= COPY || (written_together && file(a).is_some() && file(a) == file(b))
