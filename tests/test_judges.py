@@ -189,7 +189,7 @@ def test_a_model_passes_each_task_by_itself(bg, chat):
     says_all_are_one = {"relation": "same", "sure": True}
     chat.says = lambda prompt: says_all_are_one if '{"terms":' in prompt else judges.answer(prompt)
     results = {score["task"]: score["result"] for score in bg.json("judge", "exam")["scores"]}
-    assert results.pop("terms") == "failed" and set(results.values()) == {"passed"} and len(results) == 6
+    assert results.pop("terms") == "failed" and set(results.values()) == {"passed"} and len(results) == 7
 
 
 @pytest.mark.parametrize(

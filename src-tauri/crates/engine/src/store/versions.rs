@@ -136,7 +136,12 @@ impl Store {
         let texts: [(_, _, _, &[&str]); 4] = [
             ("note_versions", "content", "content NOT NULL", &[""]),
             ("findings", "notes", closed, &[""]),
-            ("findings", "draft", closed, &["/title", "/summary", "/marks", "/evidence", "/detail"]),
+            (
+                "findings",
+                "draft",
+                closed,
+                &["/title", "/summary", "/marks", "/evidence", "/detail", "/actions"],
+            ),
             ("answers", "judgement", "true", &["/answer/quotes", "/answer/text", "/answer/reason"]),
         ];
         let changed = self.transaction(|| {
