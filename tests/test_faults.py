@@ -48,7 +48,7 @@ def test_killed_at_every_step(bg, command):
 def test_a_power_cut_in_the_middle_of_the_append(bg, kept):
     log, finding = twins(bg, *LINKED)
     before, length = log.meaning(), log.path.stat().st_size
-    at_sync = ["strace", "-o", os.devnull, "-P", log.path, "-e", "inject=fsync:signal=KILL"]
+    at_sync = ["strace", "-o", os.devnull, "-P", log.path, "-e", "inject=fdatasync:signal=KILL"]
     bg.attempt("approve", finding, under=at_sync)
     os.truncate(log.path, length + kept if kept > 0 else log.path.stat().st_size + kept)
     # The last 16 bytes are two deletes. A cut between records is finished, and one inside taken back.
@@ -105,7 +105,7 @@ def test_a_compaction_that_races_with_the_write_is_waited_for(bg):
         "-P",
         log.path,
         "-e",
-        "inject=fsync:delay_exit=1500000:when=1",
+        "inject=fdatasync:delay_exit=1500000:when=1",
     ]
     approval = bg.start("approve", finding, under=slow_sync)
     wait_for(lambda: log.path.stat().st_size > length)

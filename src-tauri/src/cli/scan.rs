@@ -29,14 +29,19 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let scope = Scope { kinds: args.kind, ..args.sources.scope()? };
     let api = context.api()?;
-    if !context.json && scope.sources.is_empty() && api.last_pass()?.is_none() {
+    let is_first = !context.json && scope.sources.is_empty() && api.last_pass()?.is_none();
+    let pass = with_retries(&Job { scope, generative: !args.no_llm, ..Job::default() }, context)?;
+    if is_first {
         doctor::introduction(&api)?.iter().for_each(output::message);
     }
-    pass(Job { scope, generative: !args.no_llm, ..Job::default() }, context)
+    print(pass, context)
 }
 
 pub fn pass(job: Job, context: &Context) -> Result<ExitCode> {
-    let pass = with_retries(&job, context)?;
+    print(with_retries(&job, context)?, context)
+}
+
+fn print(pass: Pass, context: &Context) -> Result<ExitCode> {
     findings::print(
         &context.api()?.findings(Some(helix_bg_engine::api::Status::Pending))?,
         Some(pass),

@@ -31,9 +31,18 @@ pub fn replace_derived(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// On macOS the standard library asks for a flush of the drive, which network shares refuse.
 pub fn sync(file: &File) -> io::Result<()> {
-    match file.sync_all() {
+    or_plainly(file.sync_all(), file)
+}
+
+/// As [`sync`], for a file of which only the content has changed.
+pub fn sync_data(file: &File) -> io::Result<()> {
+    or_plainly(file.sync_data(), file)
+}
+
+/// On macOS the standard library asks for a flush of the drive, which network shares refuse.
+fn or_plainly(synced: io::Result<()>, file: &File) -> io::Result<()> {
+    match synced {
         Err(error) if error.raw_os_error() == Some(libc::ENOTSUP) => {
             // SAFETY: the descriptor is open for as long as `file` is borrowed.
             if unsafe { libc::fsync(file.as_raw_fd()) } == 0 {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::model::Models;
+use helix_bg_core::note::Place;
 use helix_bg_core::progress::Report;
 use helix_bg_insight::detect::quality;
 use helix_bg_insight::map;
@@ -60,6 +61,15 @@ impl Api {
             related: options.related.map(|most| related(i, most)),
             position: positions.get(i).copied(),
         });
-        Listing { notes: listed.collect(), problems }
+        let mut listed: Vec<ListedNote> = listed.collect();
+        // A log is listed in its own order, though the notes of one minute are compared by their arrival.
+        let (written, insights) = listed.split_at_mut(notes.len());
+        for run in [written, insights]
+            .into_iter()
+            .flat_map(|it| it.chunk_by_mut(|a, b| a.note.source == b.note.source))
+        {
+            run.sort_by_key(|it| if let Place::Log { offset } = it.note.place { offset } else { 0 });
+        }
+        Listing { notes: listed, problems }
     }
 }

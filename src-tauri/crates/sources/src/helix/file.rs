@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use helix_bg_core::file::sync;
+use helix_bg_core::file::sync_data;
 use helix_bg_core::lock;
 
 use super::log::{LARGEST_LOG, Log};
@@ -78,7 +78,7 @@ impl LogFile {
             "{path}: the log would pass its limit of 4 GiB"
         );
         ensure!(self.file.metadata()?.len() == length as u64, "{path}: the log changed under the lock");
-        if let Err(error) = self.file.write_all(bytes).and_then(|()| sync(&self.file)) {
+        if let Err(error) = self.file.write_all(bytes).and_then(|()| sync_data(&self.file)) {
             self.cut_back(length)?;
             return Err(error).with_context(|| format!("{path}: cannot write, so the log is as it was"));
         }
@@ -87,7 +87,7 @@ impl LogFile {
     }
 
     pub fn cut_back(&mut self, length: usize) -> Result<()> {
-        let cut = self.file.set_len(length as u64).and_then(|()| sync(&self.file));
+        let cut = self.file.set_len(length as u64).and_then(|()| sync_data(&self.file));
         cut.with_context(|| {
             format!("{}: cannot remove half a write; run `helix-bg repair`", self.path.display())
         })?;
