@@ -1,6 +1,7 @@
 //! The notes as they stood at some time: from the history, and before that begins from git.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -13,7 +14,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 
-use super::version::{Version, beginnings, path_of};
+use super::version::{Version, beginnings};
 use crate::library::Library;
 use crate::store::Store;
 use crate::views::Scope;
@@ -46,11 +47,11 @@ pub fn as_of(store: &Store, dirs: &Dirs, today: Library, scope: &Scope, when: Ti
             store.recognise(&source, &id, &mut past.notes)?;
         }
         // Two sources may hold one file.
-        past.notes.retain(|note| path_of(note).is_none_or(|path| !files_read.contains(path)));
-        files_read.extend(past.notes.iter().filter_map(path_of).cloned());
+        past.notes.retain(|note| note.file().is_none_or(|path| !files_read.contains(path)));
+        files_read.extend(past.notes.iter().filter_map(Note::file).map(Path::to_owned));
 
         let mut recorded = recorded(store, &id, &source, first, when)?;
-        recorded.retain(|(note, _)| path_of(note).is_none_or(|path| !past.tracked.contains(path)));
+        recorded.retain(|(note, _)| note.file().is_none_or(|path| !past.tracked.contains(path)));
         if when < first && !recorded.is_empty() {
             partly_known_until = partly_known_until.max(Some(first));
         }

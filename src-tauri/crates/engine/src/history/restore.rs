@@ -1,5 +1,7 @@
 //! Drafts the write that puts back a stored version of a note.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::{Action, Draft, Edit, Former, Key, Kind, Revision};
 use helix_bg_core::note::{Note, NoteView};
@@ -9,7 +11,6 @@ use jiff::tz::TimeZone;
 
 use super::replacement::replacement;
 use super::timeline;
-use super::version::path_of;
 use crate::library::Library;
 use crate::store::Store;
 
@@ -91,7 +92,7 @@ fn revival(then: &Note) -> (Edit, usize) {
     let Note { source, topic, created, headings, frame, text, tags, cites, .. } = then.clone();
     let around = cites.iter().chain(&headings).map(String::as_str).chain(frame.front_matter.as_deref());
     let masks = around.chain([text.as_str()]).map(masks_in).sum();
-    let file = path_of(then).cloned();
+    let file = then.file().map(Path::to_owned);
     let note = Former { source, topic, file, created, headings, frame, text, tags, cites };
     (Edit::Revive { note }, masks)
 }

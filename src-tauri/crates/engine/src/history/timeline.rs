@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::restore::differs;
-use super::version::{Version, beginnings, path_of};
+use super::version::{Version, beginnings};
 use crate::diff::diff;
 use crate::library::Library;
 use crate::store::Store;
@@ -141,5 +141,5 @@ fn written(note: &Note) -> String {
 }
 
 fn home(note: &Note) -> impl PartialEq {
-    (&note.topic, path_of(note), &note.headings)
+    (&note.topic, note.file(), &note.headings)
 }

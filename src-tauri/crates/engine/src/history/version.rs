@@ -102,10 +102,6 @@ pub(super) fn stamp(note: &Note) -> String {
     hash::hex([&note.version, &note.topic, &path].into_iter().chain(&note.headings).chain(&note.tags))
 }
 
-pub(super) fn path_of(note: &Note) -> Option<&PathBuf> {
-    if let Place::File { path, .. } = &note.place { Some(path) } else { None }
-}
-
 fn file(note: &Note) -> Option<(PathBuf, u32)> {
     let Place::File { path, line } = &note.place else { return None };
     Some((pathdiff::diff_paths(path, &note.source.path)?, *line))

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::hash;
-use helix_bg_core::note::Place;
 use helix_bg_core::source::{Source, SourceKind, file_stamp};
 use serde::{Deserialize, Serialize};
 
@@ -29,10 +28,7 @@ pub struct Reading {
 impl Reading {
     pub fn of(dirs: &Dirs, scope: &Scope, library: &Library) -> Self {
         let instructions = library.notes.iter().filter(|note| note.source.kind == SourceKind::Instructions);
-        let files = instructions.filter_map(|note| match &note.place {
-            Place::File { path, .. } => Some(path.clone()),
-            Place::Log { .. } => None,
-        });
+        let files = instructions.filter_map(|note| Some(note.file()?.to_owned()));
         let (named, sources) = (scope.sources.clone(), library.sources.clone());
         let reading = Self { named, sources, instruction_files: files.collect(), stamp: String::new() };
         Self { stamp: reading.stamp(dirs), ..reading }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use helix_bg_core::finding::{Action, Draft, Entry, Key, Kind};
-use helix_bg_core::note::{Note, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, shorten};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::question::{Judgement, Relation};
@@ -122,11 +122,7 @@ fn instructs(corpus: &Corpus, at: usize) -> bool {
 
 /// Files that have several lessons in common are copies, so only the closest of those is raised.
 fn files_of<'a>(corpus: &Corpus<'a>, group: &Group) -> Option<BTreeSet<&'a std::path::Path>> {
-    let file = |&at: &usize| match &corpus.notes[at].place {
-        Place::File { path, .. } => Some(path.as_path()),
-        Place::Log { .. } => None,
-    };
-    group.members.iter().map(file).collect()
+    group.members.iter().map(|&at| corpus.notes[at].file()).collect()
 }
 
 /// Whether a sentence tells its reader what to do.
