@@ -1,5 +1,7 @@
 """Fixtures for the whole-program tests. HELIX_BG names the binary, and HELIX_BG_MODELS its models."""
 
+import time
+
 import pytest
 from world import Product
 
@@ -17,3 +19,11 @@ def bg(tmp_path, models):
     product = Product(tmp_path)
     yield product
     product.stop_all()
+
+
+@pytest.fixture
+def one_day():
+    """Lets midnight pass if it is within two minutes, for a test of what holds until the day ends."""
+    left = -time.time() % 86400
+    if left < 120:
+        time.sleep(left + 1)

@@ -2,12 +2,10 @@
 
 import os
 import signal
-import subprocess
 import time
-from pathlib import Path
 
 from samples import TWINS, UNRELATED, filler
-from world import needs_linux, wait_for
+from world import is_running, needs_linux, wait_for, workers
 
 EAGER = (
     "[schedule]\nmax_cpu_percent = 100\nmin_free_memory_mb = 0\non_battery = true\nmin_battery_percent = 0\n"
@@ -18,8 +16,9 @@ def activity(bg):
     return (bg.json("status")["activity"] or {}).get("text", "")
 
 
-def workers(daemon):
-    return subprocess.run(["pgrep", "-P", str(daemon.pid)], capture_output=True, text=True).stdout.split()
+def backdate(path):
+    """By an hour, after which the agent counts as quiet."""
+    os.utime(path, (0, time.time() - 3600))
 
 
 def test_it_waits_for_quiet_runs_once_and_follows_changes(bg):
@@ -56,19 +55,20 @@ def test_it_says_what_it_is_waiting_for(bg):
 @needs_linux
 def test_a_pass_runs_at_idle_priority_yields_to_the_agent_and_dies_with_the_app(bg):
     log = bg.kb(*filler(3000))
-    os.utime(log.path, (0, time.time() - 3600))
-    bg.configure(EAGER + "quiet_minutes = 0.1\n")
+    backdate(log.path)
+    bg.configure(EAGER)
     daemon = bg.start("daemon")
     wait_for(lambda: activity(bg).startswith("Analysing note"), 300)
     (worker,) = workers(daemon)
-    assert os.sched_getscheduler(int(worker)) == os.SCHED_IDLE
+    assert os.sched_getscheduler(worker) == os.SCHED_IDLE
     (bg.state / "agent-active").touch()
     wait_for(lambda: "agent to stay quiet" in activity(bg))
     wait_for(lambda: not workers(daemon))
-    (worker,) = wait_for(lambda: workers(daemon))
-    daemon.send_signal(signal.SIGKILL)
-    stat = Path(f"/proc/{worker}/stat")
-    wait_for(lambda: not stat.exists() or ") Z " in stat.read_text())
+    with bg.passes_held():
+        backdate(bg.state / "agent-active")
+        (worker,) = wait_for(lambda: workers(daemon))
+        daemon.send_signal(signal.SIGKILL)
+        wait_for(lambda: not is_running(worker))
 
 
 @needs_linux

@@ -5,12 +5,11 @@ import os
 import resource
 import signal
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import pytest
-from samples import COPY, TWINS, UNRELATED, filler, status_of, twins
-from world import Note, kill_at_every_step, needs_linux, wait_for
+from samples import COPY, TWINS, UNRELATED, status_of, twins
+from world import MODELS, Note, kill_at_every_step, needs_linux, stop_at
 
 # Retiring a twin renumbers this link, so the write has both new entries and deletes.
 LINKED = [
@@ -97,20 +96,12 @@ def test_a_lock_that_is_never_released(bg):
 @needs_linux
 def test_a_compaction_that_races_with_the_write_is_waited_for(bg):
     log, finding = twins(bg, *LINKED)
-    snapshot, length = log.path.read_bytes(), log.path.stat().st_size
-    slow_sync = [
-        "strace",
-        "-o",
-        os.devnull,
-        "-P",
-        log.path,
-        "-e",
-        "inject=fdatasync:delay_exit=1500000:when=1",
-    ]
-    approval = bg.start("approve", finding, under=slow_sync)
-    wait_for(lambda: log.path.stat().st_size > length)
+    snapshot = log.path.read_bytes()
+    approval, stopped = stop_at(bg, "fdatasync", log.path, "approve", finding)
+    assert log.path.stat().st_size > len(snapshot)
     (log.folder / "data.log.tmp").write_bytes(snapshot)
     (log.folder / "data.log.tmp").replace(log.path)
+    os.kill(stopped, signal.SIGCONT)
     assert approval.wait() == 0
     assert [note.body for note in log.live()].count(COPY.body) == 1
 
@@ -127,31 +118,22 @@ def test_a_write_lost_to_a_late_compaction_is_reported_and_offered_again(bg):
     assert sorted(log.live()) == sorted(before)
 
 
-def worker_of(process):
-    children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True).stdout
-    return int(children.split()[0]) if children else None
-
-
-def embedding_worker(process):
-    """The worker, once it has loaded the embedding model."""
-
-    def loaded():
-        worker = worker_of(process)
-        return worker and "onnxruntime" in Path(f"/proc/{worker}/maps").read_text() and worker
-
-    return wait_for(loaded)
+def scan_until_embedding(bg):
+    """A scan and its worker, which has read the notes and is stopped as it loads the model's runtime."""
+    (runtime,) = (MODELS / "onnxruntime").glob("libonnxruntime*")
+    return stop_at(bg, "mmap", runtime, "scan", "--no-llm", "--kind", "duplicate", "--json")
 
 
 @needs_linux
 @pytest.mark.parametrize("mishap", ["replaced", "cut short", "deleted"])
 def test_the_log_changes_under_a_pass(bg, mishap):
-    log = bg.kb(*TWINS, *filler(60))
-    scan = bg.start("scan", "--no-llm", "--kind", "duplicate", "--json")
-    embedding_worker(scan)
+    log = bg.kb(*TWINS, *UNRELATED)
+    scan, worker = scan_until_embedding(bg)
     if mishap == "deleted":
         log.path.unlink()
     else:
         log.compact() if mishap == "replaced" else os.truncate(log.path, 40)
+    os.kill(worker, signal.SIGCONT)
     out, err = scan.communicate()
     assert scan.returncode == 0, err
     (finding,) = [f for f in json.loads(out)["findings"] if f["notes"][0]["text"] == COPY.body]
@@ -163,10 +145,9 @@ def test_the_log_changes_under_a_pass(bg, mishap):
 @needs_linux
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_worker_that_crashes_or_hangs_is_replaced(bg, fate):
-    bg.kb(*TWINS, *filler(60))
+    bg.kb(*TWINS, *UNRELATED)
     bg.configure("[schedule]\nstall_seconds = 8\n")
-    scan = bg.start("scan", "--no-llm", "--kind", "duplicate", "--json")
-    worker = embedding_worker(scan)
+    scan, worker = scan_until_embedding(bg)
     os.kill(worker, fate)
     out, err = scan.communicate()
     assert scan.returncode == 0, err

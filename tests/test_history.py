@@ -99,7 +99,7 @@ def test_a_project_is_forgotten_and_no_other(bg):
     assert "no history" in bg.refused("forget", "kiln")
 
 
-def test_a_pass_with_nothing_new_runs_no_detector(bg):
+def test_a_pass_with_nothing_new_runs_no_detector(bg, one_day):
     log = bg.kb(*TWINS, *UNRELATED, UNRELATED[0]._replace(body="Резервные копии хранятся неделю."))
 
     def detects():

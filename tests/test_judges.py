@@ -14,10 +14,10 @@ import time
 import judges
 import pytest
 from judges import NEWER, OLDER
-from test_daemon import EAGER, activity
+from test_daemon import EAGER, activity, backdate
 from test_models import GGUF
 from test_recall import converse
-from world import ROOT, Note, wait_for
+from world import ROOT, Note, is_running, wait_for
 
 LLAMA_SERVER = os.environ.get("HELIX_BG_TEST_LLAMA_SERVER", ROOT / "target/llama.cpp/bin/llama-server")
 NOTES = [
@@ -278,10 +278,11 @@ def claude(bg):
     (bg.home / "bin/claude").write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{judges.__file__}" "$@"\n')
     (bg.home / "bin/claude").chmod(0o755)
     (bg.home / "calls").touch()
-    return lambda: [json.loads(line) for line in (bg.home / "calls").read_text().splitlines()]
+    # A line that is still being written has no end yet.
+    return lambda: [json.loads(line) for line in (bg.home / "calls").read_text().split("\n")[:-1]]
 
 
-def test_the_headless_agent_needs_consent_keeps_its_cap_and_says_what_it_used(bg, claude):
+def test_the_headless_agent_needs_consent_keeps_its_cap_and_says_what_it_used(bg, claude, one_day):
     assert "Anthropic" in bg.run("judge", "use", "headless")
     assert "off until you agree" in trouble(bg.json("scan")) + bg.refused("judge", "exam")
     assert "--yes" in bg.refused("judge", "agree") and not claude()
@@ -303,21 +304,18 @@ def test_the_headless_agent_needs_consent_keeps_its_cap_and_says_what_it_used(bg
 
 
 def test_the_headless_agent_ends_with_a_pass_that_yields_and_is_asked_again(bg, claude):
-    def is_running(pid):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
-        return state.strip()[:1] not in ("", "Z")
-
-    os.utime(bg.log.path, (0, time.time() - 3600))
+    backdate(bg.log.path)
     (bg.home / "hang").touch()
     (hanging := bg.home / "hanging").touch()
     judge = '[judge]\nkind = "headless"\nmay_send_notes_to = "claude-code"\n'
-    bg.configure(f"{EAGER}quiet_minutes = 0.1\n{judge}")
+    bg.configure(f"{EAGER}{judge}")
     bg.start("daemon")
     pids = wait_for(lambda: hanging.read_text().split(), 300)
     wait_for(lambda: "exam question 1 of" in activity(bg))
     (bg.home / "hang").unlink()
     (bg.state / "agent-active").touch()
-    wait_for(lambda: not any(map(is_running, pids)), 30)
+    wait_for(lambda: not any(map(is_running, pids)))
     assert bg.json("judge")["scores"] == []
+    backdate(bg.state / "agent-active")
     wait_for(lambda: len(claude()) > 1, 300)
     assert claude()[0]["input"] == claude()[1]["input"]

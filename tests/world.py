@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 import sys
@@ -177,7 +178,16 @@ class Product:
 
     def configure(self, text):
         self.state.mkdir(exist_ok=True, mode=0o700)
-        (self.state / "config.toml").write_text(text)
+        # In one step, as a running app would take the empty file for the default settings.
+        (self.state / "config.new").write_text(text)
+        (self.state / "config.new").replace(self.state / "config.toml")
+
+    @contextlib.contextmanager
+    def passes_held(self):
+        """Takes the lock of a pass, so that a worker which starts meanwhile waits before it reads a note."""
+        with open(self.state / "scan.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
     def scan(self, *args):
         return self.json("scan", "--no-llm", *args)
@@ -213,7 +223,9 @@ def git(repo, *args, when="2026-01-01T00:00"):
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Test", f"GIT_{role}_EMAIL": "test@example.invalid"}
         env[f"GIT_{role}_DATE"] = f"{when}:00Z"
-    return subprocess.check_output(["git", *args], cwd=repo, env=env, text=True).strip()
+    # Maintenance would go on in the background, while the test copies the repository.
+    command = ["git", "-c", "maintenance.auto=false", *args]
+    return subprocess.check_output(command, cwd=repo, env=env, text=True).strip()
 
 
 def wait_for(condition, seconds=120):
@@ -223,6 +235,35 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
         time.sleep(0.1)
     return value
+
+
+def workers(parent):
+    found = subprocess.run(["pgrep", "-P", str(parent.pid), "-f", " worker$"], capture_output=True, text=True)
+    return [int(pid) for pid in found.stdout.split()]
+
+
+def is_running(pid):
+    """An orphan that has ended stays a zombie where the first process reaps none, as in some containers."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def stop_at(bg, call, path, *args):
+    """Starts a command, and stops whichever of its processes first makes the system call on the file.
+
+    Returns the command and the id of that process, which goes on after a SIGCONT.
+    """
+    (trace := bg.home / "trace").touch()
+    inject = ["-P", path, "-e", f"trace={call}", "-e", f"inject={call}:signal=STOP:when=1"]
+    command = bg.start(*args, under=["strace", "-D", "-f", "-o", trace, *inject])
+    thread = wait_for(lambda: re.search(r"^(\d+) +--- stopped by SIGSTOP", trace.read_text(), re.M))[1]
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{thread}/status").read_text().splitlines())
+    # With strace gone, no later worker is stopped.
+    tracer = int(status["TracerPid"])
+    assert tracer, "strace has ended"
+    os.kill(tracer, signal.SIGKILL)
+    wait_for(lambda: not is_running(tracer))
+    return command, int(status["Tgid"])
 
 
 def kill_at_every_step(bg, args, check):

@@ -45,7 +45,9 @@ def allow_driving(env: dict[str, str]) -> None:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """Its one closed connection lingers for a minute, in which the system gives the port to nobody else."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 
@@ -101,6 +103,10 @@ class Page:
     def wait_for_preview(self) -> None:
         self.wait_for_element("main:not(:has(.prose[aria-busy=true])) .change[aria-busy=false] .diff")
 
+    def wait_for_decision(self) -> None:
+        """The window takes no decision until the last has ended, though its effect may show before that."""
+        self.until(lambda: self.run("return import('./store.js').then(({ state }) => !state.busy)"))
+
     def until(self, condition: Any, what: str = "the condition") -> Any:
         try:
             return wait_for(condition)
@@ -122,10 +128,12 @@ class Page:
         self.until(clicked, name)
 
     def click_element(self, element: dict[str, str]) -> None:
+        self.wait_for_decision()
         self.post(f"/element/{next(iter(element.values()))}/click", {})
 
     def press(self, *chords: str) -> None:
         """Presses keys such as "a", "Esc" and "Shift+D"."""
+        self.wait_for_decision()
         actions = []
         for chord in chords:
             keys = [KEYS.get(key, key) for key in (chord.split("+") if len(chord) > 1 else chord)]

@@ -35,7 +35,7 @@ class Session:
         self.processes: list[subprocess.Popen[str]] = []
         self.hosts: list[TrayHost] = []
         # Not under the test's folder, as a socket's path is limited to about 100 bytes.
-        self.temporary = tempfile.TemporaryDirectory(prefix="session-")
+        self.temporary = tempfile.TemporaryDirectory(prefix="session-", ignore_cleanup_errors=True)
         self.folder = Path(self.temporary.name)
         x_server = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", f"{screen}x24"]
         env["DISPLAY"] = ":" + self.first_line(*x_server)

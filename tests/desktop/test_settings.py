@@ -164,7 +164,7 @@ def choose_judge(page, name):
     page.press(*["Down"] * page.texts("option").index(name))
 
 
-def test_a_judge_that_takes_notes_away_is_off_until_the_user_agrees_and_keeps_to_its_cap(bg, app):
+def test_a_judge_that_takes_notes_away_is_off_until_the_user_agrees_and_keeps_to_its_cap(bg, app, one_day):
     bg.kb(*twins(1))
     (bg.home / "stand-in").write_text(f"#!/bin/sh\nexec {sys.executable} -S {judges.__file__}\n")
     (bg.home / "stand-in").chmod(0o700)

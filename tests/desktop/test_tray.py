@@ -1,18 +1,8 @@
 """The tray, notifications, and how the app starts and ends."""
 
-from pathlib import Path
-
 from page import Page
 from twins import FACTS, twins
-from world import wait_for
-
-
-def children(process):
-    return [
-        pid
-        for task in Path(f"/proc/{process.pid}/task").glob("*/children")
-        for pid in task.read_text().split()
-    ]
+from world import is_running, wait_for, workers
 
 
 def test_an_idle_pass_notifies_and_a_click_leads_to_a_write_and_its_undo(bg, app):
@@ -61,15 +51,21 @@ def test_the_menu_scans_pauses_and_quits_and_the_icon_follows(bg, app):
     tray.choose("Resume")
     wait_for(lambda: "Resume" not in tray.menu() and tray.get("IconPixmap") == icons[0])
 
-    tray.choose("Scan now")
+    with bg.passes_held():
+        tray.choose("Scan now")
+        wait_for(lambda: not tray.menu()["Scan now"].get("enabled", True))
+        icons.append(wait_for(lambda: (icon := tray.get("IconPixmap")) not in icons and icon))
     wait_for(lambda: (menu := tray.menu()).get("Review 2 findings") and menu["Scan now"].get("enabled", True))
     wait_for(lambda: tray.get("IconPixmap") not in icons)
 
-    tray.choose("Scan now")
-    workers = wait_for(lambda: children(process))
-    tray.choose("Quit")
-    assert process.wait(60) == 0
-    wait_for(lambda: not any(Path("/proc", pid).exists() for pid in workers))
+    with bg.passes_held():
+        tray.choose("Scan now")
+        wait_for(lambda: tray.status() == "Waiting for another pass to finish")
+        (worker,) = workers(process)
+        assert is_running(worker)
+        tray.choose("Quit")
+        assert process.wait(60) == 0
+        wait_for(lambda: not is_running(worker))
 
 
 def test_login_start_follows_the_menu_and_a_hand_edit(bg, app):
@@ -101,6 +97,9 @@ def test_one_instance_outlives_its_window(bg, app):
     Page(app.session).wait_for_text("Keep your agent")
     app.session.press("ctrl+w")
     wait_for(lambda: not app.session.windows())
+    # The window leaves the screen before the app has let go of it, which it has once the menu answers.
+    tray.choose("Until resumed")
+    wait_for(lambda: "Resume" in tray.menu())
 
     tray.click_icon()
     assert len(wait_for(app.session.windows)) == 1

@@ -1,5 +1,6 @@
 """Notes, Projects, and the accessibility of every view."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -34,6 +35,8 @@ def test_the_briefing_leads_to_its_evidence_and_is_the_one_that_the_command_prin
     bg.kb(*twins(1), *lessons)
     commit(bg.home / "code/kiln", "2026-01-01T10:00", {"AGENTS.md": "- Vent the kiln first.\n"})
     page = app.review()
+    # A trend keeps one point a second, and the approval must not replace the scan's.
+    time.sleep(1)
     page.press("Ctrl+4")
     page.wait_for_element(".briefing")
     printed = bg.run("briefing")
