@@ -87,7 +87,7 @@ fn confirms(verdict: Verdict, conflict: Conflict) -> bool {
     }
 }
 
-/// Graded from the sentence pairs and the public notes that `docs/findings.md` reports on.
+/// Graded from the sentence pairs and the public notes that `docs/accuracy.md` reports on.
 fn precision(corpus: &Corpus, pair: &Candidate) -> f32 {
     let by_conflict = match pair.conflict {
         Conflict::Dropped | Conflict::Negation | Conflict::Amount | Conflict::Rival => 0.9,
