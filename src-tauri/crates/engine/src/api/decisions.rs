@@ -1,21 +1,19 @@
-//! What the user decides, and the record of what was written.
-
-use std::collections::{HashMap, HashSet};
+//! What the user decides.
 
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::{Action, Draft, Edit, FieldKind, Finding, Kind, Status, WordedBy};
 use helix_bg_core::note::{NoteView, Place};
 use helix_bg_core::phrase::{headline, slug};
-use helix_bg_core::source::{Source, SourceKind};
-use helix_bg_sources::helix::{self, Repair};
+use helix_bg_core::source::SourceKind;
+use helix_bg_sources::helix;
 use helix_bg_sources::write::Changed;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Api;
 use crate::apply::{self, Apply, Intent};
 use crate::inbox::{self, confidence, ensure_undecided};
-use crate::store::{State, Stored};
-use crate::views::{Choice, Preview, Write};
+use crate::store::Stored;
+use crate::views::{Choice, Preview};
 use crate::{choice, library, masking, recall, scan};
 
 /// An agent in a loop must not bury the inbox.
@@ -93,44 +91,6 @@ impl Api {
     /// Offers a better name for a theme, or a better text for the entry that a finding's last action records.
     pub fn reword(&self, id: &str, text: &str, by: WordedBy) -> Result<()> {
         inbox::reword(&self.store, id, text, by)
-    }
-
-    /// Every write, newest first.
-    pub fn history(&self) -> Result<Vec<Write>> {
-        let findings: HashMap<String, Stored> =
-            self.store.all_findings()?.into_iter().map(|f| (f.id.clone(), f)).collect();
-        let (mut undoable, mut writes) = (HashSet::new(), Vec::new());
-        for operation in self.store.history()? {
-            let finding =
-                findings.get(&operation.finding).context("the history names a finding that is not stored")?;
-            let stands = operation.state == State::Done
-                && !operation.is_undo
-                && finding.status == Some(Status::Approved);
-            writes.push(Write {
-                id: operation.id,
-                when: operation.time,
-                kind: finding.draft.kind,
-                title: finding.worded().title,
-                is_undo: operation.is_undo,
-                can_undo: stands && undoable.insert(finding.id.clone()),
-                lost: operation.state == State::Lost,
-                notes: finding.draft.notes.iter().map(|target| target.note.clone()).collect(),
-                preview: apply::preview(&operation.parts),
-                finding: operation.finding,
-                label: operation.label,
-            });
-        }
-        Ok(writes)
-    }
-
-    /// Recovers the whole records of a damaged helix log or, unless `write`, says what it would recover.
-    pub fn repair(&self, folder: &std::path::Path, write: bool) -> Result<Repair> {
-        let source = Source::new(SourceKind::Helix, folder);
-        let _only_writer = apply::exclusive(&self.dirs)?;
-        if write {
-            self.with_apply(|apply| apply.check_writable(&source.file()))?;
-        }
-        helix::repair(&source.path, write.then(|| self.dirs.home.join("backups")).as_deref())
     }
 
     fn approval(&self, id: &str, choice: &Choice, write: bool) -> Result<Preview> {
@@ -219,7 +179,7 @@ impl Api {
         Ok(preview)
     }
 
-    fn with_apply<T>(&self, work: impl FnOnce(&Apply) -> Result<T>) -> Result<T> {
+    pub(super) fn with_apply<T>(&self, work: impl FnOnce(&Apply) -> Result<T>) -> Result<T> {
         let read_only = library::read_only(&self.dirs, &self.config()?);
         work(&Apply { store: &self.store, dirs: &self.dirs, read_only: &read_only })
     }

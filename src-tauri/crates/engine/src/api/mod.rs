@@ -15,6 +15,7 @@ mod projects;
 mod questions;
 mod recall;
 mod sources;
+mod writes;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
 pub use helix_bg_core::prose::Prose;
