@@ -80,3 +80,27 @@ def test_a_secret_is_redacted_wherever_it_is_in_a_file(bg):
         shown += bg.run("show", finding["id"]) + bg.run("approve", finding["id"])
     assert [token for token in tokens if token[4:20] in shown] == []
     assert (notes / "CLAUDE.md").read_text() == text.format(*["[redacted]"] * 4)
+
+
+def test_a_finding_about_a_retired_note_leaves_the_inbox_and_returns_with_the_undo(bg):
+    repo, notes = bg.home / "till", bg.home / "notes"
+    commit(repo, "2026-02-01T12:00", {"a.py": "def add_vat(): pass\n"})
+    commit(repo, "2026-03-10T12:00", {"a.py": None, "c.py": "def main(): pass\n"})
+    notes.mkdir()
+    for name in ("prices.md", "totals.md"):
+        (notes / name).write_text("Every price on a receipt must go through `add_vat` before it is shown.\n")
+        os.utime(notes / name, (MARCH, MARCH))
+    raised = bg.json("scan", "--no-llm", "--notes", notes, "--repo", repo)["findings"]
+    ids = {finding["kind"]: finding["id"] for finding in raised}
+
+    def waiting():
+        return {finding["kind"]: finding["id"] for finding in bg.json("list")["findings"]}
+
+    bg.run("approve", ids["duplicate"])
+    assert waiting() == {}
+    bg.run("undo", ids["duplicate"])
+    assert waiting() == ids
+    bg.run("approve", ids["duplicate"])
+    (decay,) = found(bg, "decay", "--notes", notes, "--repo", repo)
+    assert len(decay["notes"]) == 1
+    bg.run("approve", decay["id"])

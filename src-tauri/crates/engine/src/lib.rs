@@ -23,6 +23,7 @@ mod library;
 mod masking;
 mod names;
 mod offer;
+mod overtaken;
 mod projects;
 mod released;
 mod scan;

@@ -14,7 +14,7 @@ use crate::apply::{self, Apply, Intent};
 use crate::inbox::{self, confidence, ensure_undecided};
 use crate::store::Stored;
 use crate::views::{Choice, Preview};
-use crate::{choice, library, masking, recall, scan};
+use crate::{choice, library, masking, overtaken, recall, scan};
 
 /// An agent in a loop must not bury the inbox.
 const MOST_PROPOSALS: usize = 50;
@@ -120,12 +120,15 @@ impl Api {
             })?;
         }
         let retired = action.edits.iter().filter(|edit| matches!(edit, Edit::Retire { .. }));
-        let retired = retired.filter_map(|edit| Some(edit.target()?.note.clone())).collect();
+        let retired: Vec<_> = retired.filter_map(|edit| Some(edit.target()?.note.clone())).collect();
         let done =
             self.carry_out(&finding.id, &intent, write).map_err(|error| match error.is::<Changed>() {
                 true => self.changed_in_log(&draft, &finding.notes).map_or(error, Into::into),
                 false => error,
             })?;
+        if write {
+            overtaken::withdraw(&self.store, &finding.id, &retired)?;
+        }
         Ok(Preview {
             retired,
             mended: choice::mended(action),
@@ -158,7 +161,11 @@ impl Api {
         if shown.status == Status::Approved {
             let approval =
                 self.store.last_approval(&shown.id)?.context("the approval is missing from the history")?;
-            return self.carry_out(&shown.id, &Intent::Undo { done: &approval }, write);
+            let done = self.carry_out(&shown.id, &Intent::Undo { done: &approval }, write)?;
+            if write {
+                overtaken::bring_back(&self.store, &shown.id)?;
+            }
+            return Ok(done);
         }
         if write {
             self.store.update_finding(id, |finding| {

@@ -163,10 +163,7 @@ fn inherit(old: &Stored, draft: Draft, notes: Vec<NoteView>, now: Timestamp) -> 
                 false => "You dismissed this when the notes said something else.".to_owned(),
             });
         }
-        None => {
-            new.status = Some(if old.snoozed_until.is_some() { Status::Snoozed } else { Status::Pending })
-        }
-        Some(_) => {}
+        _ => new.raise_again(),
     }
     new
 }

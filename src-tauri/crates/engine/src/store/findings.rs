@@ -83,6 +83,15 @@ impl Stored {
         STATUSES.iter().find(|(status, _)| *status == self.status).map(|(_, name)| *name)
     }
 
+    /// Puts a withdrawn finding back where it was.
+    pub fn raise_again(&mut self) {
+        self.status.get_or_insert(if self.snoozed_until.is_some() {
+            Status::Snoozed
+        } else {
+            Status::Pending
+        });
+    }
+
     pub fn decide(&mut self, status: Status, now: Timestamp) {
         self.status = Some(status);
         self.decided = (status != Status::Pending).then_some(now);
