@@ -1,5 +1,6 @@
 //! Tells a sentence that says how to work from one that says what to do next, by how a clause of it opens.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use helix_bg_text::{lexicon, words};
@@ -57,6 +58,22 @@ pub fn decides(sentence: &str) -> bool {
 
 pub fn forbids(sentence: &str) -> bool {
     form(sentence).is_some_and(|found| found.name("forbids").or(found.name("forbade")).is_some())
+}
+
+/// Whether two orders that read alike ask for different things: one forbids what the other requires, or they
+/// differ only in what they name.
+pub fn are_rivals(sentences: [&str; 2]) -> bool {
+    let order = |sentence: &str| {
+        let found = form(sentence)?;
+        let cue = found.name("forbids").or(found.name("requires"))?;
+        Some((forbids(sentence), BTreeSet::from_iter(words::terms(&sentence[cue.end()..]))))
+    };
+    let [Some((we_forbid, ours)), Some((they_forbid, theirs))] = sentences.map(order) else { return false };
+    match [ours.difference(&theirs).count(), theirs.difference(&ours).count()] {
+        [0, 0] => we_forbid != they_forbid,
+        [1, 1] => we_forbid == they_forbid && ours.len() > 1,
+        _ => false,
+    }
 }
 
 pub fn has_negation(sentence: &str) -> bool {

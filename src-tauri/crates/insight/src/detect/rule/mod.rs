@@ -62,7 +62,9 @@ fn corrections(talk: &Conversations) -> Vec<Rule<'static>> {
     let around = |clearest: usize| {
         let forbids = correction::forbids(talk.text(clearest));
         let agrees = |other: usize, score: f32| match correction::is_one(talk.text(other)) {
-            true => score >= SAME_CORRECTION,
+            true => {
+                score >= SAME_CORRECTION && !correction::are_rivals([clearest, other].map(|it| talk.text(it)))
+            }
             // "Yes, commit to main" is close to "Don't commit to main".
             false => score >= SAME_REQUEST && forbids == correction::has_negation(talk.text(other)),
         };

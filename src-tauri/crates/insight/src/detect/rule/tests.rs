@@ -65,6 +65,18 @@ fn allowing_a_thing_does_not_repeat_a_ban_on_it() {
 }
 
 #[test]
+fn orders_of_one_form_about_different_things_are_no_rule() {
+    let offered = |orders: [&str; 3]| {
+        let turn = |(n, order)| format!("kiln/{n}  2026-03-0{n}  {order}\n");
+        offers(&world(&(1..).zip(orders).map(turn).collect::<String>(), "")).len()
+    };
+    let never = "Never indent source files with tabs.";
+    assert_eq!(offered([never, never, "Don't indent the source files with tabs."]), 1);
+    assert_eq!(offered([never, never, "Never indent source files with spaces."]), 0);
+    assert_eq!(offered([never, never, "Always indent source files with tabs."]), 0);
+}
+
+#[test]
 fn only_a_note_that_is_loaded_there_silences_it() {
     let note = "/rules  2026-02-01  Don't mock the database in unit tests.";
     assert_eq!(offers(&world(MOCKING, &format!("kiln{note}"))).len(), 0);
