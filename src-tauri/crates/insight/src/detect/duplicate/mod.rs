@@ -25,7 +25,7 @@ use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets::Masked;
 use helix_bg_text::NameKind;
 use helix_bg_text::markdown::BlockKind;
-use outline::Outline;
+pub(super) use outline::Outline;
 pub(super) use repeated::group;
 use retire::draft;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};

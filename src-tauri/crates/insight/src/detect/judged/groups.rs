@@ -8,6 +8,7 @@ use helix_bg_text::grammar;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::Corpus;
+use crate::detect::duplicate::Outline;
 use crate::questions::is_current;
 use crate::similarity::Neighbour;
 
@@ -87,11 +88,14 @@ pub fn plain<'a>(
     }
     pairs.sort_unstable();
     pairs.dedup();
-    pairs.retain(|&[a, b]| {
-        is_current(corpus, a) && is_current(corpus, b) && corpus.meet(&notes[a], &notes[b]) && counts([a, b])
+    pairs.retain(|&pair @ [a, b]| {
+        pair.iter().all(|&at| is_current(corpus, at) && !is_index(corpus, at))
+            && corpus.meet(&notes[a], &notes[b])
+            && counts(pair)
     });
     let may_join = |pairs: &[[usize; 2]]| {
-        mean_score(corpus, pairs) >= bar - SLACK && pairs.iter().all(|&pair| is_alike_in_itself(corpus, pair))
+        mean_score(corpus, pairs) >= bar - SLACK
+            && pairs.iter().all(|&pair| is_alike_in_itself(corpus, pair) && !are_siblings(corpus, pair))
     };
     gather(corpus, pairs, may_join).into_iter().map(|(members, _)| Group { members, judged: None }).collect()
 }
@@ -101,6 +105,25 @@ fn is_alike_in_itself(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> bool {
     let [ours, theirs] = pair.map(|at| corpus.notes[at].headings.last());
     !corpus.in_one_section(a, b)
         && (ours.is_none() || ours != theirs || own_overlap(corpus, pair) >= OWN_WORDS)
+}
+
+/// A list of links has the words of every note that it leads to, and tells no lesson of its own.
+fn is_index(corpus: &Corpus, at: usize) -> bool {
+    let lines = corpus.notes[at].text.lines().filter(|line| !line.trim().is_empty()).count();
+    let links = corpus.analysis(at).structure.links.len();
+    lines > 2 && 2 * links >= lines
+}
+
+/// The heading of a journal's entry is made up each time. But two documents of one project have two subjects if each
+/// one's title has a word of its own, however alike their texts are.
+fn are_siblings(corpus: &Corpus, pair: [usize; 2]) -> bool {
+    let [a, b] = pair.map(|at| &corpus.notes[at]);
+    let [ours, theirs] = [a, b]
+        .map(|note| note.text.trim_start().starts_with("# ").then(|| Outline::of(&note.text)).flatten());
+    let differ = |(ours, theirs): (Outline, Outline)| {
+        !ours.title.is_subset(&theirs.title) && !theirs.title.is_subset(&ours.title)
+    };
+    a.project == b.project && ours.zip(theirs).is_some_and(differ)
 }
 
 /// The share of two notes' own words, without their headings', that both use.

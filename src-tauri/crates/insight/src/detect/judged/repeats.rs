@@ -5,7 +5,6 @@
 
 use helix_bg_core::finding::{Draft, Kind, detail};
 use helix_bg_core::purpose::Role;
-use helix_bg_text::grammar::{self, Sentence};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +17,6 @@ use crate::questions::in_two_projects;
 
 /// In agents' journals, five groups in six from this score on were repeats.
 const ALIKE: f32 = 0.57;
-const SAME_TITLE: f32 = 0.5;
 const FEWEST_TERMS: usize = 12;
 /// Below the measured precision, as how-to notes have more siblings than journals do.
 const PRECISION: f32 = 0.6;
@@ -40,7 +38,6 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             && !in_two_projects(&notes[a], &notes[b])
             && pair.iter().all(|&at| corpus.is_entry(at) || is_one_remark(corpus, at))
             && !is_edited_copy(corpus, pair)
-            && !are_siblings(corpus, pair)
     };
     groups.extend(groups::plain(corpus, |at| similarity.related_in_project(at), ALIKE, is_plain));
     groups.iter().filter_map(|group| draft(corpus, group)).collect()
@@ -62,15 +59,6 @@ fn is_edited_copy(corpus: &Corpus, pair: [usize; 2]) -> bool {
         corpus.analysis(at).sentences.iter().map(|it| &corpus.notes[at].text[it.range.clone()]).collect()
     });
     2 * ours.intersection(&theirs).count() >= ours.len().min(theirs.len())
-}
-
-/// The heading of a journal's entry is made up each time, but two documents with unlike titles have two subjects.
-fn are_siblings(corpus: &Corpus, pair: [usize; 2]) -> bool {
-    let [ours, theirs] = pair.map(|at| {
-        let is_document = corpus.notes[at].text.trim_start().starts_with("# ");
-        corpus.analysis(at).sentences.first().filter(|_| is_document).map(Sentence::stems)
-    });
-    ours.zip(theirs).is_some_and(|(ours, theirs)| grammar::overlap(&ours, &theirs) < SAME_TITLE)
 }
 
 fn draft(corpus: &Corpus, group @ Group { members, judged }: &Group) -> Option<Draft> {

@@ -195,3 +195,25 @@ fn a_judge_settles_doubtful_decay_and_rewords_only_the_stale_sentence() {
         reviewed(&mut world, &decay, Task::Reword, Relation::Reworded, "Cool the ware for 9 hours.");
     assert_eq!(invented, Some(decay));
 }
+
+/// The repeats among two notes with these openings and alike texts, with no judge.
+fn plain_repeats([first, second]: [&str; 2]) -> String {
+    let world = World::new(&format!(
+        "kiln/glaze  2026-03-01  {first}Sieve every bucket through eighty mesh, stir the sediment, weigh one litre and note its gravity.
+         kiln/glaze  2026-04-01  {second}Stir the sediment, sieve every bucket through eighty mesh, then weigh a litre to note the gravity."
+    ));
+    cited(&world.run(repeats::detect))
+}
+
+#[test]
+fn documents_whose_titles_each_have_a_word_of_their_own_are_no_repeats() {
+    assert_eq!(plain_repeats(["# Mixing a glaze⏎⏎", "# Mixing a glaze again⏎⏎"]), "01");
+    assert_eq!(plain_repeats(["## Mixing a celadon glaze⏎⏎", "## Mixing a tenmoku glaze⏎⏎"]), "01");
+    assert_eq!(plain_repeats(["# Mixing a celadon glaze⏎⏎", "# Mixing a tenmoku glaze⏎⏎"]), "");
+}
+
+#[test]
+fn a_list_of_links_repeats_nothing() {
+    assert_eq!(plain_repeats(["Mixing a glaze: ", "- Mixing⏎- Glaze⏎- "]), "01");
+    assert_eq!(plain_repeats(["Mixing a glaze: ", "- [Mixing](mixing)⏎- [Glaze](glaze)⏎- "]), "");
+}
