@@ -22,6 +22,8 @@ fn in_one_file(a: &Note, b: &Note) -> bool {
     matches!((&a.place, &b.place), (Place::File { path: a, .. }, Place::File { path: b, .. }) if a == b)
 }
 
+const BRIEF_SENTENCES: usize = 3;
+
 impl Corpus<'_> {
     /// The notes just before and after it in its file.
     fn beside(&self, at: usize) -> [Option<usize>; 2] {
@@ -47,6 +49,11 @@ impl Corpus<'_> {
     pub(crate) fn is_entry(&self, at: usize) -> bool {
         let is_dated = self.notes[at].headings.last().is_some_and(|heading| heads_an_entry(heading));
         self.beside(at) == [None, None] || (is_dated && self.is_section(at))
+    }
+
+    /// Whether it has room for only one point.
+    pub(crate) fn is_brief(&self, at: usize) -> bool {
+        self.analysis(at).sentences.len() <= BRIEF_SENTENCES
     }
 
     /// Whether it is all that stands under its heading.

@@ -18,7 +18,6 @@ use crate::file::is_instruction;
 use crate::questions::{in_two_projects, is_current};
 use crate::similarity::dot;
 
-const BRIEF_SENTENCES: usize = 3;
 const NEAREST: usize = 3;
 /// The cosine from which two troubles are one. Two faults of one feature reached 0.51.
 const SAME_PROBLEM: f32 = 0.53;
@@ -27,7 +26,8 @@ const SAME_ANSWER: f32 = 0.6;
 const SAME_ANSWER_WORDS: f32 = 0.3;
 /// How many pairs get vectors, at up to four each.
 const MOST_READ: usize = 150;
-const PRECISION: f32 = 0.55;
+/// With no judge, public memories raised one, which was wrong.
+const PRECISION: f32 = 0.35;
 const MOST_PLAIN: usize = 8;
 
 /// A brief note in two parts.
@@ -102,7 +102,7 @@ impl Solved {
     /// The problem ends with the first sentence, or with a semicolon or a "so" within it.
     fn read(corpus: &Corpus, note: usize) -> Option<Self> {
         let (text, sentences) = (&corpus.notes[note].text, &corpus.analysis(note).sentences);
-        if sentences.len() > BRIEF_SENTENCES || !sentences.iter().all(|it| it.is_prose(text)) {
+        if !corpus.is_brief(note) || !sentences.iter().all(|it| it.is_prose(text)) {
             return None;
         }
         let (first, last) = (sentences.first()?, sentences.last()?);

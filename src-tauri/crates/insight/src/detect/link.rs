@@ -37,6 +37,8 @@ const MOST_RESTATED: f32 = 0.3;
 const FEW_SENTENCES: usize = 2;
 const MOST_SENTENCES: usize = 200;
 const LIKELY: f32 = 0.75;
+/// In public memories 13 of 19 pairs belonged together, but a missing link misleads nobody.
+const PRECISION: f32 = 0.5;
 const SHARED_WORDS: usize = 3;
 /// A heading in this many topics is part of a template, as "Overview" is.
 const BOILERPLATE_TOPICS: usize = 3;
@@ -75,11 +77,11 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     pairs.sort_by(|x, y| y.0.total_cmp(&x.0));
     let mut linked = BTreeSet::new();
     let mut drafts = Vec::new();
-    for (margin, a, b) in pairs.into_iter().take(MOST_READ) {
+    for (_, a, b) in pairs.into_iter().take(MOST_READ) {
         let is_free = !linked.contains(&a) && !linked.contains(&b);
         if is_free && !make_one_statement(corpus, a, b) {
             linked.extend([a, b]);
-            drafts.push(draft(corpus, a, b, margin));
+            drafts.push(draft(corpus, a, b));
         }
     }
     drafts
@@ -172,7 +174,7 @@ fn title(note: &Note, limit: usize) -> String {
     headline(note.headings.last().unwrap_or(&note.text), limit)
 }
 
-fn draft(corpus: &Corpus, a: usize, b: usize, margin: f32) -> Draft {
+fn draft(corpus: &Corpus, a: usize, b: usize) -> Draft {
     let (first, second) = (&corpus.notes[a], &corpus.notes[b]);
     let terms = &corpus.similarity.terms;
     let mut shared: Vec<_> = terms.shared(a, b).collect();
@@ -196,7 +198,7 @@ fn draft(corpus: &Corpus, a: usize, b: usize, margin: f32) -> Draft {
     );
     let links = [(first, second), (second, first)].map(|(from, to)| Edit::revise(from, [Revision::link(to)]));
     let key = Key::unordered([first.id.as_str(), second.id.as_str()]);
-    let draft = Draft::new(Kind::Link, key, claim, (0.45 + margin / 2.0).min(0.65), &[first, second])
+    let draft = Draft::new(Kind::Link, key, claim, PRECISION, &[first, second])
         .summary(format!(
             "One is in {x} and one in {y}. Both speak of {about}, and neither refers to the other."
         ))

@@ -31,8 +31,12 @@ use crate::similarity::dot;
 const SURE: f32 = 0.9;
 /// Sentences in conflict mostly have a cosine of 0.7 or more. Chance pairs in real notes had 0.2 to 0.5.
 const ALIKE: f32 = 0.6;
-/// The precision for a line in a long section, of which the field trial found none true.
-const WITHIN_A_DOCUMENT: f32 = 0.3;
+/// The precision on the FEVER pairs, where each note is one sentence.
+const PLAIN: f32 = 0.9;
+/// A line in a long note leans on its surroundings, and notes stored together seldom overrule each other.
+const IN_DOUBT: f32 = 0.7;
+/// In real notes none was true of a line in a long section, or of two descriptions of one thing.
+const SELDOM_RIGHT: f32 = 0.3;
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     let mut projects: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
@@ -87,22 +91,18 @@ fn confirms(verdict: Verdict, conflict: Conflict) -> bool {
     }
 }
 
-/// Graded from the sentence pairs and the public notes that `docs/accuracy.md` reports on.
 fn precision(corpus: &Corpus, pair: &Candidate) -> f32 {
-    let by_conflict = match pair.conflict {
-        Conflict::Dropped | Conflict::Negation | Conflict::Amount | Conflict::Rival => 0.9,
-        Conflict::Value => 0.8,
-        Conflict::Description => 0.65,
-    };
     let (older, newer) = (&corpus.notes[pair.older.note], &corpus.notes[pair.newer.note]);
-    // A line in a long note leans on its surroundings, and notes stored together seldom overrule each other.
-    let doubts = [!(pair.older.stands_alone || pair.newer.stands_alone), older.created == newer.created];
-    let graded = by_conflict - 0.15 * doubts.iter().filter(|&&doubt| doubt).count() as f32;
     let is_within_a_part = |it: &Statement| !it.stands_alone && !corpus.is_entry(it.note);
-    if is_within_a_part(&pair.older) || is_within_a_part(&pair.newer) {
-        graded.min(WITHIN_A_DOCUMENT)
+    if pair.conflict == Conflict::Description
+        || is_within_a_part(&pair.older)
+        || is_within_a_part(&pair.newer)
+    {
+        SELDOM_RIGHT
+    } else if (pair.older.stands_alone || pair.newer.stands_alone) && older.created != newer.created {
+        PLAIN
     } else {
-        graded
+        IN_DOUBT
     }
 }
 

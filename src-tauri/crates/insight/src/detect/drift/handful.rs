@@ -110,7 +110,7 @@ pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, corpus: &Co
     confirmed.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut found: Vec<(P, Drift)> = Vec::new();
-    for (strength, project, suspect) in &confirmed {
+    for (_, project, suspect) in &confirmed {
         let known = || found.iter().filter(|(p, _)| p == project).flat_map(|(_, drift)| &drift.names);
         if suspect.names().any(|name| known().any(|other| other.label == name.label)) {
             continue;
@@ -123,9 +123,8 @@ pub fn confirm<P: Copy + PartialEq>(mut suspects: Vec<(P, Suspect)>, corpus: &Co
         let [ours, theirs] = suspect.sides.each_ref().map(partners);
         let shared = ours.into_iter().find(|name| theirs.iter().any(|other| other.label == name.label));
         let third = shared.or_else(|| lone_name(suspect, corpus));
-        let (names, precision) =
-            (suspect.names().chain(third).cloned().collect(), (0.4 + strength / 2.0).min(0.7));
-        found.push((*project, Drift { names, scale: Scale::Handful, precision }));
+        let names = suspect.names().chain(third).cloned().collect();
+        found.push((*project, Drift { names, scale: Scale::Handful }));
     }
     found
 }

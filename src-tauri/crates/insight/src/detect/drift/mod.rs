@@ -44,7 +44,6 @@ struct Drift {
     /// The two that the claim rests on come first.
     names: Vec<Name>,
     scale: Scale,
-    precision: f32,
 }
 
 #[derive(Serialize)]
@@ -57,6 +56,17 @@ enum Scale {
     Handful,
     /// The second name is replacing the others.
     Spread,
+}
+
+impl Scale {
+    fn precision(self) -> f32 {
+        match self {
+            // Public memories have too few brief notes to measure it on.
+            Self::Handful => 0.4,
+            // Right four times of four in commit messages, and wrong the one time that a memory raised it.
+            Self::Spread => 0.6,
+        }
+    }
 }
 
 pub fn detect(corpus: &Corpus) -> Vec<Draft> {
@@ -85,8 +95,9 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             step => spread::find(&History::read(corpus, dated.iter().copied().step_by(step))),
         };
         let known = |name: &Name| renames.iter().flat_map(|drift| &drift.names).any(|n| n.shares_word(name));
-        // Parts of documents have so many words in common that a handful of them proves nothing.
-        let entries: Vec<usize> = latest.iter().copied().filter(|&at| corpus.is_entry(at)).collect();
+        // Longer notes and the parts of documents have so many phrases in common that a handful of them proves nothing.
+        let entries: Vec<usize> =
+            latest.iter().copied().filter(|&at| corpus.is_entry(at) && corpus.is_brief(at)).collect();
         let apart = (entries.len() < latest.len()).then(|| History::read(corpus, entries.iter().copied()));
         let found = handful::suspects(apart.as_ref().unwrap_or(&newest), &sessions).into_iter();
         suspects.extend(found.filter(|pair| !pair.names().any(known)).map(|pair| (project, pair)));
@@ -95,7 +106,6 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
     for (project, drift) in handful::confirm(suspects, corpus) {
         drafts.extend(draft(&drift, project));
     }
-    drafts.sort_by(|a, b| b.precision.total_cmp(&a.precision));
     drafts
 }
 
@@ -180,7 +190,7 @@ fn draft(drift: &Drift, project: Option<&str>, notes: &[&Note], sessions: &Sessi
         notes.iter().copied().filter(|note| usages.iter().any(|u| u.cites(note))).collect();
     let (title, summary) = wording(drift.scale, &usages, &cited, sessions);
     let labels: Vec<&str> = usages.iter().map(|usage| usage.name.label.as_str()).collect();
-    let mut draft = Draft::new(Kind::Drift, key, title, drift.precision, &cited)
+    let mut draft = Draft::new(Kind::Drift, key, title, drift.scale.precision(), &cited)
         .summary(summary)
         .evidence(Evidence::Timeline { terms: usages.iter().map(Usage::timeline).collect() })
         .with(&Detail { terms: &labels });

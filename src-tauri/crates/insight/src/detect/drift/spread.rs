@@ -72,7 +72,7 @@ pub fn find(history: &History) -> Vec<Drift> {
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut found: Vec<(usize, Drift)> = Vec::new();
-    for (score, old, new) in pairs {
+    for (_, old, new) in pairs {
         let [was, now] = [old, new].map(|term| history.name(&terms[term].phrase, &terms[term].spots));
         let taken = |name| found.iter().flat_map(|(_, drift)| &drift.names).any(|n| n.shares_word(name));
         let (was_taken, now_taken) = (taken(&was), taken(&now));
@@ -85,8 +85,7 @@ pub fn find(history: &History) -> Vec<Drift> {
                 }
             }
             None if !was_taken && !now_taken => {
-                let precision = (0.45 + score / 150.0).min(0.85);
-                found.push((new, Drift { names: vec![was, now], scale: Scale::Spread, precision }));
+                found.push((new, Drift { names: vec![was, now], scale: Scale::Spread }));
             }
             _ => {}
         }

@@ -117,3 +117,10 @@ fn odd_text_does_no_harm() {
         assert!(drafts.len() <= 1);
     }
 }
+
+#[test]
+fn a_handful_of_longer_notes_proves_nothing() {
+    let mut world = World::new(TWO_NAMES);
+    world.notes.iter_mut().for_each(|note| note.text += " It was so. It is so. It stays so.");
+    assert_eq!(describe(&world.run(detect)), "no findings");
+}

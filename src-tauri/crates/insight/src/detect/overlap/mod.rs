@@ -66,6 +66,13 @@ enum Reason {
     Content,
 }
 
+impl Reason {
+    /// Public memories raised two by spelling, both right, and one by content, which was wrong.
+    fn precision(self) -> f32 {
+        if matches!(self, Self::Spelling) { 0.75 } else { 0.4 }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Detail {
     topics: [String; 2],
@@ -99,13 +106,13 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         let spelling = names::spelling(&topic.first.topic);
         let a = *spelled.entry((spelling.clone(), topic.first.source.path.as_os_str())).or_insert(b);
         if a != b && !spelling.is_empty() && may_merge(corpus, &topics[a], topic) {
-            drafts.push(draft(corpus, &topics[a], topic, Reason::Spelling, 0.9));
+            drafts.push(draft(corpus, &topics[a], topic, Reason::Spelling));
             paired[b] = true;
         }
     }
-    for (margin, a, b, reason) in alike(corpus, &topics) {
+    for (_, a, b, reason) in alike(corpus, &topics) {
         if !paired[a] && !paired[b] {
-            drafts.push(draft(corpus, &topics[a], &topics[b], reason, (0.55 + margin).min(0.78)));
+            drafts.push(draft(corpus, &topics[a], &topics[b], reason));
             (paired[a], paired[b]) = (true, true);
         }
     }
@@ -218,7 +225,7 @@ fn is_one_document(corpus: &Corpus, topic: &Topic) -> bool {
     2 * sections.min(together) > topic.notes.len()
 }
 
-fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason, precision: f32) -> Draft {
+fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason) -> Draft {
     let (a, b) = (kept.first.topic.as_str(), other.first.topic.as_str());
     let sides = [(kept, other), (other, kept)].map(|(own, other)| (own, closest(corpus, own, other)));
     let cited: Vec<&Note> = sides.iter().flat_map(|(_, closest)| closest).copied().collect();
@@ -245,13 +252,14 @@ fn draft(corpus: &Corpus, kept: &Topic, other: &Topic, reason: Reason, precision
     let source = &kept.first.source;
     let entry = Entry::insight(source, format!("Topics {a} and {b} hold one subject: search both."));
     let key = Key::unordered([a, b, &source.path.to_string_lossy()]);
-    let mut draft = Draft::new(Kind::Overlap, key, format!("{a} and {b} {claim}"), precision, &cited)
-        .summary(format!(
-            "{why}. An agent that reads {a} misses {} in {b}.",
-            count(other.notes.len(), "note")
-        ))
-        .evidence(Evidence::Topics { sides: sides.iter().map(side).collect() })
-        .with(&Detail { topics: [a, b].map(str::to_owned) });
+    let mut draft =
+        Draft::new(Kind::Overlap, key, format!("{a} and {b} {claim}"), reason.precision(), &cited)
+            .summary(format!(
+                "{why}. An agent that reads {a} misses {} in {b}.",
+                count(other.notes.len(), "note")
+            ))
+            .evidence(Evidence::Topics { sides: sides.iter().map(side).collect() })
+            .with(&Detail { topics: [a, b].map(str::to_owned) });
     draft.actions.extend([(other, kept), (kept, other)].into_iter().filter_map(merge));
     draft.action(Action::record("Record that they overlap", [entry]))
 }

@@ -43,6 +43,8 @@ const MOST_MEMBERS: f32 = 0.75;
 const STRANGE_WORD: f32 = 0.15;
 /// Two notes that score this high are one note twice, and count once.
 const COPY: f32 = 0.85;
+/// In public memories 6 of 10 were one subject under a fitting name.
+const PRECISION: f32 = 0.55;
 const SHOWN_WORDS: usize = 4;
 
 struct Theme {
@@ -221,7 +223,7 @@ fn draft(corpus: &Corpus, theme: &Theme, recent: usize) -> Draft {
     let summary = Summary { points, form: Form::Theme { name: name.to_owned() } };
     let entry = Entry::insight(&notes[0].source, summary.text());
     let facts = vec![format!("Shared words: {}", shown.join(", ")), format!("Filed under: {filed}")];
-    let mut draft = Draft::new(Kind::Theme, key, title, (0.45 + theme.strength / 2.0).min(0.78), &notes)
+    let mut draft = Draft::new(Kind::Theme, key, title, PRECISION, &notes)
         .summary(format!("{spread}, so an agent that looks for the subject finds no one place for it."))
         .evidence(Evidence::List { facts })
         .with(&Detail { theme: detail::Theme { name: name.to_owned() }, words: &shown })
