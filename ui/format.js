@@ -25,7 +25,10 @@ export const number = (value) => numbers.format(value);
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** @param {number} bytes */
-export const size = (bytes) => `${number(bytes > 0 ? Math.max(1, Math.round(bytes / 1e6)) : 0)} MB`;
+export function size(bytes) {
+  if (bytes >= 1e9) return `${number(Math.round(bytes / 1e8) / 10)} GB`;
+  return `${number(bytes > 0 ? Math.max(1, Math.round(bytes / 1e6)) : 0)} MB`;
+}
 
 /** @param {string | number | null} when */
 export function day(when) {
@@ -58,12 +61,14 @@ export function tilde(path) {
 }
 
 /**
- * An error as the command line words it, fit to stand alone.
+ * An error as the command line words it, fit to stand alone. A flag that it offers is of no use here.
  * @param {string} message
  */
 export function sentence(message) {
   const text = state.snapshot ? message.replaceAll(`${state.snapshot.user_home}/`, "~/") : message;
-  return text.replace(/^(?!helix|git\b)[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+  return text
+    .replace(/, or pass --.*/, "")
+    .replace(/^(?!helix|git\b)[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
 }
 
 /** @param {(string | null | undefined | false)[]} parts */

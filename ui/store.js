@@ -49,10 +49,21 @@ export function onUpdate(listener) {
   draw = listener;
 }
 
-/** @param {Partial<typeof state>} changes */
+let isDue = false;
+
+/**
+ * The page is drawn once the running code has ended, and so before the next key. Drawing from within an effect
+ * would leave the old view's keys bound.
+ * @param {Partial<typeof state>} changes
+ */
 export function update(changes) {
   Object.assign(state, changes);
-  draw();
+  if (isDue) return;
+  isDue = true;
+  queueMicrotask(() => {
+    isDue = false;
+    draw();
+  });
 }
 
 const TOAST_MS = 6000;

@@ -38,6 +38,12 @@ return [...document.querySelectorAll(arguments[0])].filter((node) => {
 }).map((node) => node.textContent.trim());
 """
 
+# A message goes after some seconds, which a slow machine may spend between two looks.
+KEEP_MESSAGE = """
+const keep = () => (window.lastMessage = document.querySelector(".toast")?.textContent ?? window.lastMessage);
+new MutationObserver(keep).observe(document.body, { subtree: true, childList: true, characterData: true });
+"""
+
 
 def allow_driving(env: dict[str, str]) -> None:
     """Lets `Page` attach to an app that is started with `env`."""
@@ -68,6 +74,7 @@ class Page:
         wanted = {"alwaysMatch": {"timeouts": {"script": 120_000}}}
         self.url += "/" + self.post("", {"capabilities": wanted})["sessionId"]
         self.wait_for_element("main")
+        self.run(KEEP_MESSAGE)
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
         request = urllib.request.Request(self.url + path, json.dumps(body).encode())
@@ -99,6 +106,9 @@ class Page:
 
     def wait_for_text(self, text: str, selector: str = "body") -> None:
         self.until(lambda: text in self.text(selector), text)
+
+    def wait_for_message(self, text: str) -> None:
+        self.until(lambda: text in self.run("return window.lastMessage ?? ''"), text)
 
     def wait_for_preview(self) -> None:
         self.wait_for_element("main:not(:has(.prose[aria-busy=true])) .change[aria-busy=false] .diff")

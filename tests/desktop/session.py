@@ -87,6 +87,17 @@ class Session:
         """Presses keys in the window through the X server, as a keyboard would."""
         self.output("xdotool", "windowfocus", "--sync", wait_for(self.windows)[0], "key", keys)
 
+    def pick(self, path: Path) -> None:
+        """Answers the system's dialog for a file or folder."""
+        search = ["xdotool", "search", "--onlyvisible", "--name", "^Choose a "]
+        dialog = wait_for(lambda: self.output(*search))
+        size = self.output("xdotool", "getwindowgeometry", dialog).split()[-1].split("x")
+        default_button = [str(int(side) - inset) for side, inset in zip(size, (45, 22), strict=True)]
+        typed = f"{path}/" if path.is_dir() else str(path)
+        self.output("xdotool", "windowfocus", "--sync", dialog, "key", "ctrl+l", "type", typed)
+        click = ["xdotool", "mousemove", "--window", dialog, *default_button, "click", "1"]
+        wait_for(lambda: not self.output(*click) and not self.output(*search))
+
     def photograph(self, path: os.PathLike[str]) -> None:
         self.output("import", "-window", wait_for(self.windows)[0], os.fspath(path))
 

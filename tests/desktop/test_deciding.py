@@ -34,10 +34,10 @@ def test_a_double_click_decides_one_finding(bg, app, button, status):
     page.run("window.clicks = [0, 1].map(() => new MouseEvent('click', { bubbles: true }))")
     for _ in range(2):
         page.run("document.querySelector(arguments[0]).dispatchEvent(clicks.shift())", button)
-        page.wait_for_element(".toast")
+        page.wait_for_decision()
         page.wait_for_preview()
     page.press("h")
-    page.wait_for_text("Snoozed", ".toast")
+    page.wait_for_message("Snoozed")
     assert statuses(bg) == [status, "pending", "snoozed"]
 
 
@@ -45,17 +45,17 @@ def test_z_retries_a_refused_undo_and_reaches_no_earlier_decision(bg, app):
     log = bg.kb(*twins(2))
     page = app.review()
     page.press("d")
-    page.wait_for_text("Dismissed", ".toast")
+    page.wait_for_message("Dismissed")
     page.wait_for_preview()
     title = page.text(".claim h1")
     page.press("a")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     log.folder.rename(away := bg.home / "away")
     page.press("z")
     page.wait_for_element(".toast.failed")
     away.rename(log.folder)
     page.press("z")
-    page.wait_for_text(f"Undone: {title}", ".toast")
+    page.wait_for_message(f"Undone: {title}")
     assert statuses(bg) == ["dismissed", "pending"]
 
 
@@ -89,7 +89,7 @@ def test_an_unticked_note_is_left_out_of_a_digest_even_after_an_edit_and_of_its_
     page.press("Ctrl+1")
     page.wait_for_preview()
     page.press("a")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
 
     entry = log.live()[-1].body
     assert "staging database" in entry and "Mine." in entry
@@ -170,9 +170,9 @@ def test_two_notes_of_one_minute_keep_their_order_through_an_undo(bg, app):
     page = app.review()
     assert page.texts(".fate") == ["Changes", "Stays"] and page.texts("mark.differs") == ["30", "90"]
     page.press("a")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     page.press("z")
-    page.wait_for_text("Undone", ".toast")
+    page.wait_for_message("Undone")
     (finding,) = bg.find("contradiction")
     assert "30" in finding["detail"]["older"]
 
@@ -190,7 +190,7 @@ def test_a_on_a_line_that_only_the_user_can_reword_opens_its_text(bg, app):
     page.press("a")
     page.wait_for_element("textarea:focus")
     page.press("Ctrl+a", *"Load it first.", "Ctrl+Enter")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     assert (repo / "AGENTS.md").read_text() == "# Ferry\n\nLoad it first.\n"
 
 
@@ -199,23 +199,25 @@ def test_a_finding_of_a_muted_kind_is_not_said_to_be_back(bg, app, key):
     bg.kb(*twins(2))
     page = app.review()
     page.press(key)
-    page.wait_for_element(".toast")
     page.press("Shift+D")
     page.wait_for_text("Nothing to review")
     page.click("History")
     page.click("Set aside")
     page.click("Bring back")
-    page.wait_for_text("stays hidden while its kind is muted", ".toast")
+    page.wait_for_message("stays hidden while its kind is muted")
 
 
-def test_what_is_typed_is_applied_though_its_preview_has_not_come(bg, app):
-    log = bg.kb(*twins(1))
+def test_what_is_typed_is_applied_before_its_preview_has_come_and_the_keys_move_on(bg, app):
+    log = bg.kb(*twins(2))
     page = app.review()
     page.press(str(len(page.texts(".actions button"))), "e")
     page.wait_for_element("textarea:focus")
     page.press("Ctrl+a", *"in haste", "Ctrl+Enter")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     assert "in haste" in log.live()[-1].body
+    page.press("d")
+    page.wait_for_message("Dismissed")
+    assert statuses(bg) == ["approved", "dismissed"]
 
 
 def test_a_reopened_finding_says_so_once(bg, app):

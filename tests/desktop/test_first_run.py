@@ -59,7 +59,8 @@ def test_a_download_in_the_window_ends_on_a_finding_that_needs_the_models(bg, ap
     page = Page(app.session)
     page.click_element(page.wait_for_element(".primary"))
     page.wait_for_preview()
-    assert "90 seconds" in page.text(".evidence") and not page.texts(".hint")
+    assert "90 seconds" in page.text(".evidence")
+    page.until(lambda: not page.texts(".hint"))
 
 
 def test_it_names_what_it_reads_and_skips_and_finds_a_fault_while_the_download_stalls(bg, app, hub):

@@ -21,10 +21,10 @@ def test_each_decision_has_a_key_and_is_undone_by_z(bg, app):
     second = page.text(".evidence")
 
     page.press("d")
-    page.wait_for_text("Dismissed", ".toast")
+    page.wait_for_message("Dismissed")
     assert selected(page) == "2" and page.text(".evidence") != second
     page.press("h")
-    page.wait_for_text("Snoozed for 7 days", ".toast")
+    page.wait_for_message("Snoozed for 7 days")
     assert statuses(bg) == ["dismissed", "pending", "snoozed"]
     page.press("Shift+D")
     page.wait_for_text("Nothing to review")
@@ -32,9 +32,8 @@ def test_each_decision_has_a_key_and_is_undone_by_z(bg, app):
 
     for rows in (1, 2, 3):
         page.press("z")
-        page.until(
-            lambda rows=rows: len(page.texts("[role=option]")) == rows and "Undone" in page.text(".toast")
-        )
+        page.until(lambda rows=rows: len(page.texts("[role=option]")) == rows)
+    page.wait_for_message("Undone")
     page.until(lambda: selected(page) == "2" and page.text(".evidence") == second)
     assert statuses(bg) == ["pending"] * 3
     assert log.path.read_bytes() == before
@@ -51,7 +50,7 @@ def test_another_action_is_edited_and_written_as_shown(bg, app):
     assert statuses(bg) == ["pending"]
 
     page.press("Ctrl+Enter")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     assert log.live()[:2] == twins(1)
     assert "dash had a look" in log.live()[2].body
 
@@ -62,7 +61,7 @@ def test_an_unticked_member_is_left_alone(bg, app):
     page.click_element(page.wait_for_element(".evidence [type=checkbox]"))
     page.wait_for_text("Will make 1 change", ".change[aria-busy=false]")
     page.click("Retire 1 of 2 copies")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     assert len(log.live()) == 2
 
 
@@ -93,7 +92,7 @@ def test_typing_meant_for_a_finding_that_has_gone_decides_no_other(bg, app):
         watch.observe(document.body, { childList: true, subtree: true })""")
 
     bg.run("snooze", edited["id"])
-    page.wait_for_text("decided elsewhere", ".toast")
+    page.wait_for_message("decided elsewhere")
     page.until(lambda: not page.texts(".toast"))
     assert statuses(bg) == ["pending", "snoozed"]
 
@@ -115,10 +114,10 @@ def test_new_findings_wait_and_duplicates_are_filtered_and_approved_in_bulk(bg, 
 
     page.click("Review 4 exact duplicates at once")
     page.click("Apply 4 changes")
-    page.wait_for_text("Written for 4 findings", ".toast")
+    page.wait_for_message("Written for 4 findings")
     assert len(log.live()) == 4
     page.press("z")
-    page.wait_for_text("Undone", ".toast")
+    page.wait_for_message("Undone")
     assert len(log.live()) == 8
 
 
@@ -148,7 +147,7 @@ def test_c_copies_a_prompt_with_the_notes_quoted(bg, app):
     bg.kb(*twins(1))
     page = app.review()
     page.press("c")
-    page.wait_for_text("Copied", ".toast")
+    page.wait_for_message("Copied")
     page.press(str(len(page.texts(".actions button"))), "e")
     page.wait_for_element("textarea:focus")
     page.press("Ctrl+a", "Ctrl+v")

@@ -36,6 +36,26 @@ def test_the_first_screen_of_long_copies_shows_what_differs_and_which_file_is_de
     page.wait_for_text("index.md", ".diff .heading")
 
 
+def test_the_first_screen_of_a_merge_shows_how_each_note_starts_and_what_is_added(bg, app):
+    own = ["Moor on the leeward side in a gale.", "Sound the horn twice before leaving the quay in fog."]
+    markdown(bg, app, {f"guide-{at}.md": f"{GUIDE}\n{line}\n" for at, line in enumerate(own)})
+    page = app.review()
+    assert page.in_sight(".prose .md-heading") == ["Harbour guide"] * 2
+    assert len(page.in_sight(".prose mark")) >= 2
+    assert page.in_sight(".change .added") == [f"+{own[0]}"]
+    assert "Merge, and delete guide-0.md" in page.text(".decision .primary")
+
+
+def test_a_rename_shows_the_code_with_both_names_and_not_the_comment_between(bg, app):
+    body = "def {}(path):\n    text = open(path).read()\n    return text.splitlines()\n"
+    files = {"AGENTS.md": "- Call `load_cfg()` first.\n", "cfg.py": body.format("load_cfg")}
+    commit(repo := bg.home / "code/ferry", "2026-01-01T10:00", files)
+    comment = "".join(f"# {fact}\n" for fact in FACTS)
+    commit(repo, "2026-03-01T10:00", {"cfg.py": comment + body.format("read_settings")})
+    page = app.review()
+    assert page.in_sight(".evidence .line") == ["-def load_cfg(path):", "+def read_settings(path):"]
+
+
 def test_markdown_is_set_and_keeps_its_marks(bg, app):
     markdown(bg, app, {"first.md": GUIDE, "second.md": GUIDE})
     page = app.review()
@@ -64,7 +84,7 @@ def test_a_stale_path_is_marked_within_a_link_and_opens_in_the_editor_at_its_lin
     assert wait_for(lambda: opened.exists() and opened.read_text()) == f"{repo}/AGENTS.md 4\n"
     (repo / "AGENTS.md").unlink()
     page.click_element(page.wait_for_element(".open"))
-    page.wait_for_text("AGENTS.md: the file is no longer there", ".toast")
+    page.wait_for_message("AGENTS.md: the file is no longer there")
 
 
 def test_every_finding_of_the_demo_shows_its_ticks_its_judge_and_its_change_at_once(bg, app):
@@ -104,10 +124,10 @@ def test_the_demos_rule_shows_what_the_user_said_and_is_written_and_undone(app):
 
     before = instructions()
     page.press("a")
-    page.wait_for_text("Written to ~/code/larder", ".toast")
+    page.wait_for_message("Written to ~/code/larder")
     assert "- Never edit a migration that has been deployed." in "".join(instructions().values())
     page.press("z")
-    page.wait_for_text("Undone", ".toast")
+    page.wait_for_message("Undone")
     page.wait_for_element(".turn")
     assert instructions() == before
 

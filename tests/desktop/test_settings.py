@@ -9,8 +9,9 @@ import tomllib
 import judges
 from test_judges import NOTES, Chat
 from test_markdown import write
+from test_models import GGUF
 from twins import FACTS, twins
-from world import commit, wait_for
+from world import Note, commit, wait_for
 
 
 def config(bg):
@@ -67,30 +68,27 @@ def test_a_number_field_keeps_the_focus_and_drops_its_complaint_once_it_is_right
     assert config(bg)["notifications"]["per_day"] == 4
 
 
-def pick(app, folder):
-    """Answers the system's dialog."""
-    search = ["xdotool", "search", "--onlyvisible", "--name", "Choose a folder"]
-    dialog = wait_for(lambda: app.session.output(*search))
-    size = app.session.output("xdotool", "getwindowgeometry", dialog).split()[-1].split("x")
-    default_button = [str(int(side) - inset) for side, inset in zip(size, (45, 22), strict=True)]
-    app.session.output("xdotool", "windowfocus", "--sync", dialog, "key", "ctrl+l", "type", f"{folder}/")
-    click = ["xdotool", "mousemove", "--window", dialog, *default_button, "click", "1"]
-    wait_for(lambda: not app.session.output(*click) and not app.session.output(*search))
-
-
 def test_a_plain_folder_is_picked_says_that_no_code_was_checked_and_gets_a_repository(bg, app):
     commit(repo := bg.home / "elsewhere/ferry", "2026-01-01T10:00", {"cfg.py": "def load_cfg():\n    pass\n"})
     commit(repo, "2026-03-01T10:00", {"cfg.py": "def read_settings():\n    pass\n"})
     notes = write(bg.home / "notes", {"start.md": "---\ndate: 2026-02-01\n---\nCall `load_cfg()` first.\n"})
     page = app.open("Open")
     page.click("Add a folder…")
-    pick(app, notes)
+    app.session.pick(notes)
     page.wait_for_text("No code was checked for ~/notes.")
     assert config(bg)["sources"]["markdown"] == ["~/notes"]
     page.click("Choose a repository…")
-    pick(app, repo)
+    app.session.pick(repo)
     page.wait_for_text("read_settings", ".claim")
     assert config(bg)["projects"]["ferry"]["notes"] == ["~/notes"]
+
+
+def test_notes_with_no_repository_are_sent_to_the_settings_and_to_no_flag(bg, app):
+    bg.kb(Note("ferry/config", "Call `load_cfg()` first."), Note("ferry/net", "It needs `open_port()`."))
+    assert "--repo" in bg.scan()["problems"][0]["message"]
+    page = app.open("Settings")
+    page.wait_for_text("Choose one under Repositories", ".warning")
+    assert "--repo" not in page.text()
 
 
 def test_a_forgotten_repository_is_not_said_to_have_been_found(bg, app):
@@ -132,7 +130,7 @@ def test_connecting_and_disconnecting_an_agent_that_is_not_installed_leaves_noth
         for verb in ("Connect", "Disconnect"):
             page.click(f"{verb} {label}")
             page.click(verb)
-            page.wait_for_text(f"{verb}ed. Restart {label}", ".toast")
+            page.wait_for_message(f"{verb}ed. Restart {label}")
     page.until(lambda: "Disconnect…" not in page.text(".pane"))
     assert "Installed" not in page.text()
     assert [name for name in (".claude", ".claude.json", ".config/zed") if (bg.home / name).exists()] == []
@@ -148,12 +146,12 @@ def test_an_agent_is_connected_after_its_change_is_shown(bg, app):
     page.wait_for_text("helix-bg", "dialog .added")
     assert "helix-bg" not in settings.read_text()
     page.click("Connect")
-    page.wait_for_text("Connected", ".toast")
+    page.wait_for_message("Connected")
     assert json.loads(settings.read_text())["mcpServers"]["helix-bg"]["args"] == ["mcp"]
 
     page.click("Disconnect Cursor")
     page.click("Disconnect")
-    page.wait_for_text("Disconnected", ".toast")
+    page.wait_for_message("Disconnected")
     assert settings.read_text() == '{"mcpServers": {}}\n'
 
 
@@ -162,6 +160,19 @@ def choose_judge(page, name):
     page.wait_for_element("select")
     page.run("document.querySelector('select').focus()")
     page.press(*["Down"] * page.texts("option").index(name))
+
+
+def test_a_model_file_is_picked_as_the_judge_and_another_file_is_refused(bg, app):
+    (wrong := bg.home / "wrong.gguf").write_text("Not found")
+    page = app.open("Settings")
+    choose_judge(page, "A model file")
+    page.click("Choose…")
+    app.session.pick(wrong)
+    page.wait_for_message("not a GGUF file")
+    assert "judge" not in config(bg)
+    page.click("Choose…")
+    app.session.pick(GGUF)
+    page.wait_for_text(f"The judge is {GGUF.stem}", ".pane")
 
 
 def test_a_judge_that_takes_notes_away_is_off_until_the_user_agrees_and_keeps_to_its_cap(bg, app, one_day):

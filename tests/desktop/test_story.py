@@ -23,6 +23,7 @@ def test_a_name_in_a_note_leads_to_its_story_and_back(bg, app):
     page.press("j", "j", "j")
     page.click("Redis")
     page.wait_for_text("2 notes · atlas, ferry", ".story")
+    page.wait_for_element(".story:not(:has([aria-busy=true]))")
     first, second = page.texts(".story > ol > li")
     assert "Sessions are stored" in first and "<b>tiles</b>" in second
     assert page.accessibility_faults() == []
@@ -54,7 +55,7 @@ def test_an_overwritten_note_and_a_deleted_one_are_restored_and_undone(bg, app):
     page.wait_for_text("never retries", "dialog .removed")
     assert overwritten in log.live()
     page.click("Restore")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     assert WRAPS in log.live()
     page.until(lambda: len(page.texts(".versions .diff")) == 3)
     page.press("z")

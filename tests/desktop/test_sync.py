@@ -37,3 +37,18 @@ def test_what_another_machine_sends_is_reviewed_in_the_window(bg, app, tmp_path_
     page.press("a")
     wait_for(lambda: not bg.json("list", "--kind", "incoming")["findings"])
     assert "60 s" not in (bg.home / ".claude/CLAUDE.md").read_text()
+
+
+def test_the_passphrase_form_says_beside_itself_why_nothing_was_kept(bg, app):
+    app.configure(f'[sync]\nfolder = "{bg.home}"\n')
+    page = app.open("Settings")
+    page.click("Sync")
+    # The session has no key store.
+    for first, second, why in (
+        ("a", "b", "differ"),
+        ("a", "a", "12 characters"),
+        ("a" * 12, "a" * 12, "key store did not"),
+    ):
+        page.click("Passphrase")
+        page.press("Ctrl+a", *first, "Tab", "Ctrl+a", *second, "Enter")
+        page.wait_for_text(why, ".setting [role=alert]")

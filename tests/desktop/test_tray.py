@@ -24,12 +24,12 @@ def test_an_idle_pass_notifies_and_a_click_leads_to_a_write_and_its_undo(bg, app
     assert log.meaning() == before
 
     page.press("a")
-    page.wait_for_text("Written to ~/.helix-kb", ".toast")
+    page.wait_for_message("Written to ~/.helix-kb")
     assert [note.body.strip() for note in log.live()] == [FACTS[0]]
     wait_for(lambda: "Open helix-bg" in tray.menu())
 
     page.press("z")
-    page.wait_for_text("Undone", ".toast")
+    page.wait_for_message("Undone")
     assert log.meaning() == before
     wait_for(lambda: "Review 1 finding" in tray.menu())
 

@@ -52,7 +52,7 @@ def test_the_briefing_leads_to_its_evidence_and_is_the_one_that_the_command_prin
     page.click_element(page.wait_for_element("[data-part=matters] .sentence"))
     page.wait_for_preview()
     page.press("a")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     page.press("Ctrl+4", "j")
     page.press("k")
     page.wait_for_text("Nothing to review", "[data-part=matters]")

@@ -8,9 +8,10 @@ from page import Page
 def settle(page: Page) -> None:
     """Waits for the demo's pass to end, and takes in all its findings."""
     page.wait_for_text("checked", ".status")
-    page.wait_for_preview()
+    page.run("return import('./inbox/queue.js').then(({ refresh }) => refresh())")
     if page.texts(".fresh"):
         page.press("n")
+    page.wait_for_preview()
 
 
 def tour(page: Page) -> Iterator[str]:
@@ -36,9 +37,9 @@ def tour(page: Page) -> Iterator[str]:
     page.wait_for_preview()
     yield "editing"
     page.press("Esc", "a")
-    page.wait_for_text("Written", ".toast")
+    page.wait_for_message("Written")
     page.press("d")
-    page.wait_for_text("Dismissed", ".toast")
+    page.wait_for_message("Dismissed")
     page.press("/")
     yield "filter"
     page.press("Esc", "Shift+?")

@@ -1,7 +1,7 @@
 // What the inbox says when no finding is open.
 
 import { ask } from "../bridge.js";
-import { count, moment, tilde } from "../format.js";
+import { count, moment, sentence, tilde } from "../format.js";
 import { html } from "../html.js";
 import { Button, Empty } from "../parts/controls.js";
 import { openSettings, problemsOf } from "../parts/problems.js";
@@ -29,7 +29,7 @@ export function NoFinding() {
   }
   if (work.download_error) {
     return html`
-      <${Empty} title="The download did not finish" text=${work.download_error}>
+      <${Empty} title="The download did not finish" text=${sentence(work.download_error)}>
         <${Button} look="primary" onClick=${() => download(false)}>Try again<//>
       <//>
     `;

@@ -69,7 +69,7 @@ export function Evidence({ finding, preview, ticks }) {
           ${list(notes, ROWS - 3)}
           ${evidence.hunks.map((hunk) => {
             const heading = html`<code>${hunk.commit.slice(0, 7)}</code> <b>${hunk.path}</b> · ${day(hunk.when)} · ${hunk.subject}`;
-            return html`<${Lines} heading=${heading} diff=${hunk.diff} first=${4} />`;
+            return html`<${Lines} heading=${heading} diff=${hunk.diff} first=${4} names=${namesOf(finding)} />`;
           })}
         `;
       case "pair": {
@@ -85,12 +85,14 @@ export function Evidence({ finding, preview, ticks }) {
           ${list(notes.slice(2), 0)}
         `;
       }
-      case "list":
+      case "list": {
         if (turns) return html`${list(notes, 2)}<${Turns} turns=${turns} facts=${evidence.facts} />`;
+        const facts = evidence.facts.filter((fact) => !finding.summary.includes(fact));
         return html`
           ${list(notes, ROWS)}
-          ${evidence.facts.length > 0 && html`<ul class="facts">${evidence.facts.map((fact) => html`<li dir="auto">${inline(fact)}</li>`)}</ul>`}
+          ${facts.length > 0 && html`<ul class="facts">${facts.map((fact) => html`<li dir="auto">${inline(fact)}</li>`)}</ul>`}
         `;
+      }
       case "timeline":
         return html`<${Timeline} terms=${evidence.terms} />${list(notes, 0, ticks ? FIRST_TICKED : 0)}`;
       case "topics": {
@@ -116,6 +118,15 @@ export function Evidence({ finding, preview, ticks }) {
     }
   };
   return html`<section class="evidence" data-view=${turns ? "turns" : evidence.view} tabindex="0" aria-label="Evidence">${view()}</section>`;
+}
+
+/**
+ * The old and the new names of the code that a finding is about, as the code would spell them.
+ * @param {Finding} finding
+ */
+function namesOf({ detail }) {
+  const references = /** @type {{ name: string, now: string | null }[]} */ (detail.references ?? []);
+  return references.flatMap(({ name, now }) => [name, now].flatMap((it) => it?.match(/\w+(?=\W*$)/) ?? []));
 }
 
 /**

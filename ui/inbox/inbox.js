@@ -50,7 +50,7 @@ export function Inbox() {
 
 function openFilter() {
   setFilter({ open: true });
-  document.getElementById("filter")?.focus();
+  queueMicrotask(() => document.getElementById("filter")?.focus());
 }
 
 /** @param {Partial<typeof state.filter>} changes */

@@ -1,11 +1,11 @@
 // One finding, in the order in which it is judged: claim, evidence, exact change, decision.
 
 import { ask } from "../bridge.js";
-import { count, sentence } from "../format.js";
+import { sentence } from "../format.js";
 import { useAnswer, useKeys, withValue } from "../hooks.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
-import { Changes, deletedFiles, sourcesOf } from "../parts/diff.js";
+import { Changes, deletedFiles, extentOf, sourcesOf } from "../parts/diff.js";
 import { MOD } from "../parts/keys.js";
 import { openInEditor } from "../parts/note.js";
 import { scan } from "../parts/work.js";
@@ -137,7 +137,7 @@ export function Review({ finding }) {
           ${
             preview.value &&
             html`
-              <h2 class="clip">${changes ? `Will make ${count(changes, "change")} in ${sourcesOf(preview.value)}` : idle}</h2>
+              <h2 class="clip">${changes ? `Will ${extentOf(preview.value)} in ${sourcesOf(preview.value)}` : idle}</h2>
               ${finding.worded_by && action?.field && html`<p class="byline">The wording is ${finding.worded_by === "model" ? "the local model’s" : "your agent’s"}. Check it against the notes.</p>`}
               <${Changes} key=${index} preview=${preview.value} cited=${finding.notes} />
             `

@@ -11,7 +11,7 @@ const KEYS = [
   [["J", "K"], "Next, previous"],
   [["Space"], "Scroll down; with ⇧, up"],
   [["A"], "Apply the change shown"],
-  [["1–4"], "Choose another action"],
+  [["1–9"], "Choose another action"],
   [["E"], "Edit before applying"],
   [[MOD, "↵"], "Apply while editing"],
   [["D"], "Dismiss"],

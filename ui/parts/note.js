@@ -28,7 +28,7 @@ export const highlight = (text, passages, flags = "") => marked(text, found(text
  * @param {NoteView & { line: number }} note
  * @param {Span[]} spans
  */
-function lineOf({ line, text }, spans) {
+export function lineOf({ line, text }, spans) {
   const at = spans.find((span) => !span.differs)?.from ?? 0;
   return line + text.slice(0, at).split("\n").length - 1;
 }

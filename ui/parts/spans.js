@@ -57,6 +57,7 @@ export function marked(text, spans, start = 0) {
 
 /** An ellipsis would save no more room than this. */
 const SHORTEST_GAP = 16;
+const OPENING_ROWS = 3;
 
 /**
  * The spans with what stands near them on their lines, in order and joined where they meet.
@@ -80,7 +81,8 @@ export function around(text, spans, reach) {
 }
 
 /**
- * The parts of a text that fill so many rows: around its spans, or else its start.
+ * The parts of a text that fill so many rows: around its spans, or else its start. Words that merely differ do not
+ * tell what a note is about, so its start comes before them.
  * @param {string} text
  * @param {Span[]} spans
  * @param {{ rows: number, columns: number }} room
@@ -102,7 +104,9 @@ export function excerpt(text, spans, { rows, columns }) {
   /** @type {Span[]} */
   const parts = [];
   let left = rows;
-  for (const part of around(text, spans.length ? spans : [{ from: 0, to: 0 }], columns / 3)) {
+  const hasOpening = !spans.length || (!passage && rows > OPENING_ROWS);
+  const opening = hasOpening ? [{ from: 0, to: reach(0, Math.min(rows, OPENING_ROWS)) }] : [];
+  for (const part of around(text, [...opening, ...spans], columns / (rows > 1 ? 2 : 3))) {
     let used = 1;
     while (used < left && reach(part.from, used) < part.to) used++;
     // The passage that the finding is about may take more than its share.

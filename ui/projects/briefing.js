@@ -60,6 +60,6 @@ function follow({ of, id }) {
   else if (of === "note") update({ view: "notes", note: id, query: "" });
   else {
     openProject(id);
-    document.getElementById("loaded")?.scrollIntoView();
+    queueMicrotask(() => document.getElementById("loaded")?.scrollIntoView());
   }
 }

@@ -33,7 +33,7 @@ function save(chosen) {
 const choose = (chosen) => save(chosen).catch(complain);
 
 export function Judge() {
-  const { config, work } = state.snapshot;
+  const { config } = state.snapshot;
   const [shown, setShown] = useState(config.judge.kind);
   useEffect(() => setShown(config.judge.kind), [config.judge.kind]);
   const status = useAnswer(() => ask({ call: "judge" }), state.revision);
@@ -43,7 +43,6 @@ export function Judge() {
   return html`
     <p class="dim">${status.value?.summary}</p>
     ${status.error && html`<p class="warning">${status.error}</p>`}
-    ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
     <${Row} name="Who judges">
       <select aria-label="Who judges" value=${shown} onChange=${withValue((kind) => setShown(/** @type {JudgeKind} */ (kind)))}>
         ${KINDS.map(([kind, name]) => html`<option value=${kind}>${name}</option>`)}
@@ -79,6 +78,7 @@ function Files() {
   `;
   return html`
     <p class="dim">It runs on this machine, and no note leaves it. These fit in its memory.</p>
+    ${work.download_error && html`<p class="warning" role="alert">${sentence(work.download_error)}</p>`}
     ${offers?.found.map(row)}
     ${
       work.download

@@ -113,7 +113,7 @@ export function Spending({ status: { kind, consent, today, total } }) {
     <h2>Spent</h2>
     ${used("Today", today)}
     ${used("In all", total)}
-    ${consent && amount("questions_per_day", "Most questions in a day", { unit: "a day", max: 100000, help: "The exam’s count too" })}
+    ${consent && amount("questions_per_day", "Most questions in a day", { unit: "a day", max: 100000, help: "Those of the exam count too" })}
     ${kind !== "mcp" && amount("seconds_per_pass", "Time for asking in one pass", { unit: "s", min: 1, max: 86400, help: "It then rests for three times as long" })}
   `;
 }

@@ -1,7 +1,7 @@
 // The local models, and their downloads.
 
 import { ask } from "../bridge.js";
-import { dotted, size, tilde } from "../format.js";
+import { dotted, sentence, size, tilde } from "../format.js";
 import { html } from "../html.js";
 import { Button } from "../parts/controls.js";
 import { modelProblems, Problems } from "../parts/problems.js";
@@ -34,7 +34,7 @@ export function Models() {
   const hasWording = models.some((model) => !model.required && model.state === "ready");
   return html`
     <p class="dim">They run on this machine. Once they are here, they use no network.</p>
-    ${work.download_error && html`<p class="warning" role="alert">${work.download_error}</p>`}
+    ${work.download_error && html`<p class="warning" role="alert">${sentence(work.download_error)}</p>`}
     <${Problems} problems=${modelProblems()} />
     ${busy && html`<${Downloading} />`}
     ${models.filter((model) => model.required).map(row)}

@@ -105,7 +105,7 @@ function Amount({ name, value, onChange, unit, min = 0, max, step = "1", help, d
   };
   const refusal = `Not saved: it takes a ${step === "1" ? "whole " : ""}number from ${number(min)} to ${number(max)}.`;
   return html`
-    <${Row} name=${name} help=${isWrong ? html`<span class="refusal" role="alert">${refusal}</span>` : help}>
+    <${Row} name=${name} help=${isWrong ? html`<span class="refused" role="alert">${refusal}</span>` : help}>
       <input ref=${field} type="number" required aria-label="${name} (${unit})" aria-invalid=${isWrong}
         min=${min} max=${max} step=${step} disabled=${disabled} onChange=${change}
         onInput=${() => field.current?.validity.valid && setWrong(false)} />

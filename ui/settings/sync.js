@@ -50,27 +50,38 @@ export function Sync() {
 function Passphrase() {
   const [typed, setTyped] = useState(["", ""]);
   const [saves, setSaves] = useState(0);
+  const [refusal, setRefusal] = useState("");
   const { value: isKept } = useAnswer(() => ask({ call: "has-passphrase" }), saves);
   const [passphrase = "", again = ""] = typed;
   const keep = async () => {
-    if (passphrase !== again) return complain("The two passphrases differ.");
-    await ask({ call: "keep-passphrase", passphrase });
+    if (passphrase !== again) return setRefusal("The two passphrases differ.");
+    const refusal = await ask({ call: "keep-passphrase", passphrase }).then(() => "", String);
+    setRefusal(refusal);
+    if (refusal) return;
     setTyped(["", ""]);
     setSaves(saves + 1);
     scan();
   };
+  /** @param {number} at */
+  const type = (at) =>
+    withValue((value) => {
+      setTyped(typed.with(at, value));
+      setRefusal("");
+    });
+  /** @param {KeyboardEvent} event */
+  const enter = ({ key, isComposing }) => key === "Enter" && !isComposing && again && keep();
   /** @param {string} label @param {number} at */
   const field = (label, at) => html`
-    <input type="password" size="12" aria-label=${label} placeholder=${label} autocomplete="off" value=${typed[at]}
-      onInput=${withValue((value) => setTyped(typed.map((old, other) => (other === at ? value : old))))} />
+    <input type="password" aria-label=${label} placeholder=${label} autocomplete="off" value=${typed[at]}
+      onInput=${type(at)} onKeyDown=${enter} />
   `;
   const help = isKept
-    ? "One is set."
+    ? "One is set. A new one takes its place."
     : "Needed, and the same on every machine. It is kept in the system’s key store.";
   return html`
-    <${Row} name="Passphrase" help=${help}>
+    <${Row} name="Passphrase" help=${refusal ? html`<span class="refused" role="alert">${sentence(refusal)}</span>` : help}>
       ${["Passphrase", "And again"].map(field)}
-      <${Button} label="Keep the passphrase" disabled=${!again} onClick=${() => keep().catch(complain)}>Keep<//>
+      <${Button} label="Keep the passphrase" disabled=${!again} onClick=${keep}>Keep<//>
     <//>
   `;
 }

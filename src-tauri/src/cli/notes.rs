@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use helix_bg_engine::api::{ListedNote, ListingOptions, parse_moment};
+use helix_bg_engine::api::{ListedNote, Listing, ListingOptions, parse_moment};
 use helix_bg_engine::config::ModelSettings;
 use helix_bg_engine::text::headline;
 use jiff::Timestamp;
@@ -29,6 +29,9 @@ pub struct Args {
     /// Embed nothing: use only the vectors that earlier passes left
     #[arg(long)]
     cached: bool,
+    /// Compare no notes, as the window's list needs no scores
+    #[arg(long, hide = true, conflicts_with_all = ["related", "map"])]
+    unscored: bool,
     /// List the notes as they stood at the end of a date, or at an RFC 3339 time
     #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     as_of: Option<Timestamp>,
@@ -42,7 +45,10 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
         (ListingOptions { related: args.related, map: args.map, cached: args.cached }, Bar::start());
     let scope = args.sources.scope()?;
     let library = args.as_of.map_or_else(|| api.library(&scope), |when| api.library_as_of(&scope, when))?;
-    let listing = api.listing(library, &options, args.close, models, &|progress| bar.show(&progress));
+    let listing = match args.unscored {
+        true => Listing::from(library),
+        false => api.listing(library, &options, args.close, models, &|progress| bar.show(&progress)),
+    };
     drop(bar);
     context.print(&listing, || {
         render::problems(&listing.problems);

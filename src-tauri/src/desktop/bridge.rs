@@ -37,10 +37,10 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>> {
         Request::Past => json(past(&api()?)?),
         Request::Projects => json(api()?.projects()?),
         Request::Preview { id, choice } => json(api()?.preview(&id, &choice)?),
-        Request::Approve { id, choice } => changed(shell, api()?.approve(&id, &choice)?),
-        Request::Dismiss { id } => changed(shell, api()?.dismiss(&id)?),
-        Request::Snooze { id } => changed(shell, api()?.snooze(&id, None)?),
-        Request::Undo { id } => changed(shell, api()?.undo(&id)?),
+        Request::Approve { id, choice } => decided(shell, api()?.approve(&id, &choice)?),
+        Request::Dismiss { id } => decided(shell, api()?.dismiss(&id)?),
+        Request::Snooze { id } => decided(shell, api()?.snooze(&id, None)?),
+        Request::Undo { id } => decided(shell, api()?.undo(&id)?),
         Request::Mute { kind, project, muted } => {
             changed(shell, api()?.mute(kind, project.as_deref(), muted)?)
         }
@@ -106,6 +106,12 @@ fn changed(shell: &Shell, answer: impl Serialize) -> Result<Vec<u8>> {
     json(answer)
 }
 
+/// The page takes a snapshot after each decision of its own, so only the tray is told.
+fn decided(shell: &Shell, answer: impl Serialize) -> Result<Vec<u8>> {
+    shell.tell(News::Decided);
+    json(answer)
+}
+
 fn route(shell: &Shell) -> Option<Route> {
     let asked_for = locked(&shell.route).take();
     // A state that cannot be opened is reported by the snapshot that follows.
@@ -115,10 +121,10 @@ fn route(shell: &Shell) -> Option<Route> {
 }
 
 fn snapshot(shell: &Shell, api: &Api) -> Result<Snapshot> {
-    let config = api.config()?;
+    let (config, inbox) = (api.config()?, api.inbox()?);
     Ok(Snapshot {
-        overview: api.overview()?,
-        inbox: api.inbox()?,
+        overview: api.overview_of(&inbox)?,
+        inbox,
         models: helix_bg_models::status(&shell.dirs, &config.models),
         config,
         work: work(shell).context("helix-bg is quitting")?,

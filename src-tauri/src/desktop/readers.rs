@@ -38,7 +38,7 @@ struct Deleted {
 impl Readers {
     /// The JSON of `helix-bg notes`, unparsed.
     pub fn notes(&self, dirs: &Dirs) -> Result<Vec<u8>> {
-        self.run(dirs, "notes", &["notes", "--json", "--cached"], |mut output| {
+        self.run(dirs, "notes", &["notes", "--json", "--unscored"], |mut output| {
             let mut bytes = Vec::new();
             output.read_to_end(&mut bytes)?;
             Ok(bytes)

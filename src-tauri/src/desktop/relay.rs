@@ -21,6 +21,8 @@ const LEAST_GAP: Duration = Duration::from_millis(150);
 pub enum News {
     /// The findings, the configuration or the models.
     Changed,
+    /// The findings, by a decision in the page.
+    Decided,
     /// What the supervisor or a download is doing.
     Work,
     Open(Route),
@@ -65,21 +67,24 @@ struct Relay {
 
 impl Relay {
     fn pass_on(&mut self, batch: impl Iterator<Item = News>) {
-        let mut changed = false;
+        let (mut changed, mut decided) = (false, false);
         for news in batch {
             match news {
                 News::Changed => changed = true,
+                News::Decided => decided = true,
                 News::Work => {}
                 News::Open(route) => window::open(&self.app, Some(route)),
             }
         }
-        if changed {
+        if changed || decided {
             let failure = self.read_state().err();
             if let Some(error) = failure.as_ref().filter(|_| !self.unreadable) {
                 tracing::warn!("{error:#}");
             }
             self.unreadable = failure.is_some();
-            signal(&self.app, Signal::Changed);
+            if changed {
+                signal(&self.app, Signal::Changed);
+            }
             system::release_memory();
         }
         let Some(work) = bridge::work(Shell::of(&self.app)) else { return };

@@ -50,7 +50,7 @@ pub fn closed(app: &AppHandle) {
 /// Asks for a path with the system's dialog, and blocks until it is answered.
 pub fn pick(app: &AppHandle, wanted: Wanted) -> Option<PathBuf> {
     let dialog = app.dialog().file().set_parent(&app.get_webview_window(LABEL)?);
-    let dialog = dialog.set_directory(&Shell::of(app).dirs.user);
+    let dialog = dialog.set_directory(&Shell::of(app).dirs.user).set_title("Choose a file");
     let picked = match wanted {
         Wanted::Folder => dialog.set_title("Choose a folder").blocking_pick_folder(),
         Wanted::Markdown => dialog.add_filter("Markdown", &["md", "markdown", "mdc"]).blocking_pick_file(),

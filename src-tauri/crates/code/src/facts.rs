@@ -100,7 +100,7 @@ pub fn look_up_in_steps(
     }
     if !homeless.is_empty() {
         let message = "no repository was found, so the code that these notes cite is not checked. \
-            Choose one in the settings, or pass --repo PROJECT=DIR";
+            Choose one under Repositories in the settings, or pass --repo PROJECT=DIR";
         facts.problems.push(Problem::new(
             ProblemKind::Notice,
             helix_bg_core::phrase::shorten(&homeless.join(", "), 120),

@@ -107,9 +107,14 @@ impl Api {
     }
 
     pub fn overview(&self) -> Result<Overview> {
+        self.overview_of(&self.inbox()?)
+    }
+
+    /// The same for a caller that has read the inbox.
+    pub fn overview_of(&self, inbox: &[Finding]) -> Result<Overview> {
         Ok(Overview {
             sources: self.sources()?,
-            pending: self.findings(Some(Status::Pending))?.len(),
+            pending: inbox.len(),
             last_pass: self.last_pass()?,
             acceptance: self.store.acceptance()?,
         })

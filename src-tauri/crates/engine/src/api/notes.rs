@@ -33,7 +33,7 @@ impl Api {
         report: Report,
     ) -> Listing {
         let cache = Cache::open(&self.dirs.cache);
-        let (notes, mut problems) = (&library.notes, library.problems);
+        let (notes, mut problems) = (&library.notes, library.problems.clone());
         let embeds = !options.cached && (options.related.is_some() || options.map);
         let vectors = match models.embedder {
             Some(mut embedder) if embeds => Vectors::embed(notes, embedder.as_mut(), &cache, report),
@@ -54,22 +54,39 @@ impl Api {
             }
             false => Vec::new(),
         };
-        let listed = notes.iter().chain(&library.insights).enumerate().map(|(i, note)| ListedNote {
-            note: note.view(),
-            links: note.links.clone(),
+        let listed = listed(&library, |i, note| ListedNote {
             score: scores.get(i).copied(),
             related: options.related.map(|most| related(i, most)),
             position: positions.get(i).copied(),
+            ..note
         });
-        let mut listed: Vec<ListedNote> = listed.collect();
-        // A log is listed in its own order, though the notes of one minute are compared by their arrival.
-        let (written, insights) = listed.split_at_mut(notes.len());
-        for run in [written, insights]
-            .into_iter()
-            .flat_map(|it| it.chunk_by_mut(|a, b| a.note.source == b.note.source))
-        {
-            run.sort_by_key(|it| if let Place::Log { offset } = it.note.place { offset } else { 0 });
-        }
         Listing { notes: listed, problems }
     }
+}
+
+/// The notes with no scores, for which none has to be compared.
+impl From<Library> for Listing {
+    fn from(library: Library) -> Self {
+        Self { notes: listed(&library, |_, note| note), problems: library.problems }
+    }
+}
+
+/// `complete` is given each note with its index in the library.
+fn listed(library: &Library, complete: impl Fn(usize, ListedNote) -> ListedNote) -> Vec<ListedNote> {
+    let bare = library.notes.iter().chain(&library.insights).map(|note| ListedNote {
+        note: note.view(),
+        links: note.links.clone(),
+        score: None,
+        related: None,
+        position: None,
+    });
+    let mut listed = Vec::from_iter(bare.enumerate().map(|(i, note)| complete(i, note)));
+    // A log is listed in its own order, though the notes of one minute are compared by their arrival.
+    let (written, insights) = listed.split_at_mut(library.notes.len());
+    for run in
+        [written, insights].into_iter().flat_map(|it| it.chunk_by_mut(|a, b| a.note.source == b.note.source))
+    {
+        run.sort_by_key(|it| if let Place::Log { offset } = it.note.place { offset } else { 0 });
+    }
+    listed
 }
