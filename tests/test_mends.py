@@ -104,3 +104,21 @@ def test_a_finding_about_a_retired_note_leaves_the_inbox_and_returns_with_the_un
     (decay,) = found(bg, "decay", "--notes", notes, "--repo", repo)
     assert len(decay["notes"]) == 1
     bg.run("approve", decay["id"])
+
+
+def test_files_with_the_same_dead_link_are_one_finding(bg):
+    memory = bg.home / "notes"
+    memory.mkdir()
+    texts = {
+        "kiln.md": "# Kiln\n\nFire slowly.\n\n- [Cones](cones.md)\n- [Clay](clay.md)\n",
+        "clay.md": "# Clay\n\nWedge it twice.\n\n- [Cones](cones.md)\n- [Kiln](kiln.md)\n",
+        "shop.md": "# Shop\n\nIt opens at seven.\n\n- [Till](till.md)\n- [Kiln](kiln.md)\n",
+    }
+    for name, text in texts.items():
+        (memory / name).write_text(text)
+    ids = {finding["title"]: finding["id"] for finding in found(bg, "quality", "--notes", memory)}
+    both = "2 files link to cones.md, which is not there"
+    assert ids.keys() == {both, "shop.md links to till.md, which is not there"}
+    bg.run("approve", ids[both])
+    for name, text in texts.items():
+        assert (memory / name).read_text() == text.replace("- [Cones](cones.md)\n", "")

@@ -2,7 +2,7 @@
 //!
 //! The reader finds these faults, as it takes the file system to see them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use helix_bg_core::fault::{DeadLink, Fault, FaultKind};
@@ -51,7 +51,14 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
             _ => {}
         }
     }
-    drafts.extend(dead.into_values().filter(|links| !links.is_empty()).map(|links| dead_links(&links)));
+    // Files of one source with the same dead links have one cause.
+    let mut alike = BTreeMap::<_, Vec<Dead>>::new();
+    for links in dead.into_values().filter(|links| !links.is_empty()) {
+        let (note, names) = (links[0].note, BTreeSet::from_iter(links.iter().map(|it| &it.link.written)));
+        let place = if note.role == Role::Loaded { path(note) } else { &note.source.path };
+        alike.entry((place, names)).or_default().extend(links);
+    }
+    drafts.extend(alike.into_iter().map(|((place, names), links)| dead_links(place, &names, &links)));
     drafts
 }
 
@@ -154,12 +161,14 @@ fn in_note<'a>(
     Some(Dead { note, link, flaw, at })
 }
 
-fn dead_links(all: &[Dead]) -> Draft {
-    let (first, file) = (all[0].note, file_name(all[0].note));
-    let names: Vec<String> = all.iter().map(|dead| dead.link.written.clone()).collect();
-    let title = match &names[..] {
-        [only] => format!("{file} links to {}, which is not there", shorten(only, 60)),
-        _ => format!("{file} has {} links that lead nowhere", names.len()),
+fn dead_links(place: &Path, names: &BTreeSet<&String>, all: &[Dead]) -> Draft {
+    let (first, names) = (all[0].note, Vec::from_iter(names.iter().map(|&name| name.clone())));
+    let (file, files) = (file_name(first), all.chunk_by(|a, b| path(a.note) == path(b.note)).count());
+    let title = match (&names[..], files) {
+        ([only], 1) => format!("{file} links to {}, which is not there", shorten(only, 60)),
+        ([only], _) => format!("{files} files link to {}, which is not there", shorten(only, 60)),
+        (_, 1) => format!("{file} has {} links that lead nowhere", names.len()),
+        _ => format!("{files} files have the same {} links that lead nowhere", names.len()),
     };
     let (mut notes, mut edits, mut by_hand) = (Vec::new(), Vec::new(), None);
     for own in all.chunk_by(|a, b| a.note.id == b.note.id) {
@@ -169,11 +178,12 @@ fn dead_links(all: &[Dead]) -> Draft {
         by_hand = by_hand.or(mend.left.first().map(|&i| &own[i]));
     }
     let precision = if first.role == Role::Loaded { DEAD_LINK_LOADED } else { DEAD_LINK };
-    let about = format!("dead-link\n{}", path(first).display());
+    let about = format!("dead-link\n{}", place.display());
     let key = Key::unordered(names.iter().map(String::as_str).chain([about.as_str()]));
+    let facts = BTreeSet::from_iter(all.iter().map(|dead| dead.link.to_string())).into_iter().collect();
     let mut draft = Draft::new(Kind::Quality, key, title, precision, &notes)
         .summary("The agent is sent to a file that it cannot open.")
-        .evidence(Evidence::List { facts: all.iter().map(|dead| dead.link.to_string()).collect() })
+        .evidence(Evidence::List { facts })
         .with(&Detail { files: names, ..Detail::of("dead-link", first) });
     if !edits.is_empty() {
         draft.actions.push(Action::new(format!("Update {}", count(edits.len(), "note")), edits));
