@@ -12,6 +12,7 @@ pub use turns::turns;
 
 use helix_bg_core::note::Note;
 use helix_bg_core::purpose::Role;
+use helix_bg_text::words::words;
 
 use crate::corpus::Corpus;
 
@@ -34,6 +35,16 @@ pub(crate) fn is_current(corpus: &Corpus, at: usize) -> bool {
 /// A note with no project holds in all of them, so it is in no other project than any note.
 pub(crate) fn in_two_projects(a: &Note, b: &Note) -> bool {
     a.project.is_some() && b.project.is_some() && a.project != b.project
+}
+
+/// Whether each has a name or a number that the other lacks.
+pub(crate) fn have_rival_facts(corpus: &Corpus, [a, b]: [usize; 2]) -> bool {
+    [[a, b], [b, a]].iter().all(|&[own, other]| {
+        let (text, other) = (&corpus.notes[own].text, &corpus.notes[other].text);
+        let names = corpus.analysis(own).names.iter().map(|name| &text[name.range.clone()]);
+        let numbers = words(text).map(|(_, word)| word).filter(|word| word.starts_with(char::is_numeric));
+        names.chain(numbers).any(|fact| !other.contains(fact))
+    })
 }
 
 pub(crate) fn older_first(notes: &[Note], mut pair: [usize; 2]) -> [usize; 2] {

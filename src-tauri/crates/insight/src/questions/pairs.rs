@@ -5,10 +5,9 @@
 
 use helix_bg_core::note::SESSION_GAP;
 use helix_bg_core::question::{Question, Relation};
-use helix_bg_text::words::words;
 use rustc_hash::FxHashSet;
 
-use super::{in_two_projects, is_current, may_be_shown, older_first};
+use super::{have_rival_facts, in_two_projects, is_current, may_be_shown, older_first};
 use crate::corpus::Corpus;
 use crate::file::{is_instruction, is_procedure};
 use crate::similarity::Neighbour;
@@ -127,16 +126,6 @@ fn use_of_asking(corpus: &Corpus, pair @ [a, b]: [usize; 2]) -> f32 {
     } else {
         1.0
     }
-}
-
-/// Whether each has a name or a number that the other lacks.
-fn have_rival_facts(corpus: &Corpus, [a, b]: [usize; 2]) -> bool {
-    [[a, b], [b, a]].iter().all(|&[own, other]| {
-        let (text, other) = (&corpus.notes[own].text, &corpus.notes[other].text);
-        let names = corpus.analysis(own).names.iter().map(|name| &text[name.range.clone()]);
-        let numbers = words(text).map(|(_, word)| word).filter(|word| word.starts_with(char::is_numeric));
-        names.chain(numbers).any(|fact| !other.contains(fact))
-    })
 }
 
 fn crowding(nearest: &[Neighbour]) -> f32 {

@@ -13,7 +13,7 @@ use super::{attribute, is_judged};
 use crate::corpus::Corpus;
 use crate::detect::caps::Cap;
 use crate::detect::duplicate;
-use crate::questions::in_two_projects;
+use crate::questions::{have_rival_facts, in_two_projects};
 
 /// In agents' journals, five groups in six from this score on were repeats.
 const ALIKE: f32 = 0.57;
@@ -37,6 +37,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         pair.iter().all(|at| !taken.contains(at) && corpus.analysis(*at).terms().count() >= FEWEST_TERMS)
             && !in_two_projects(&notes[a], &notes[b])
             && pair.iter().all(|&at| corpus.is_entry(at) || is_one_remark(corpus, at))
+            && (pair.iter().any(|&at| corpus.is_entry(at)) || !have_rival_facts(corpus, pair))
             && !is_edited_copy(corpus, pair)
     };
     groups.extend(groups::plain(corpus, |at| similarity.related_in_project(at), ALIKE, is_plain));
