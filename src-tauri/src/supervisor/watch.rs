@@ -31,7 +31,8 @@ pub struct Watch {
     session_ends: Option<Timestamp>,
     /// When the judge is to go on with the questions that it left open.
     judge_resumes: Option<Timestamp>,
-    /// When the last pass of this run ended.
+    began: Option<Timestamp>,
+    /// When the last finished pass of this run began. A rest that ended later may have been missed by it.
     passed: Option<Timestamp>,
     current: Stamps,
     at_pass_start: Stamps,
@@ -61,6 +62,7 @@ impl Watch {
             repositories: Vec::new(),
             session_ends: None,
             judge_resumes: None,
+            began: None,
             passed: None,
             current: Stamps::new(),
             at_pass_start: Stamps::new(),
@@ -134,11 +136,12 @@ impl Watch {
         self.look(api);
         self.stamp(api);
         self.at_pass_start = self.current.clone();
+        self.began = Some(Timestamp::now());
     }
 
     pub fn end_pass(&mut self, api: &Api, pass: &Pass) {
         self.follow(pass);
-        self.passed = Some(Timestamp::now());
+        self.passed = self.began;
         self.stamp(api);
         // A repository that this pass found has no earlier stamp, and is no news.
         let stamp = |(name, now): (&String, &String)| match self.at_pass_start.get(name) {
