@@ -53,10 +53,5 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
     let query = Query { text: &text, project: args.project.as_deref(), tokens: args.tokens };
     let answer = search.recall(&query);
-    if context.json {
-        output::print_json(&answer)?;
-    } else {
-        output::print(answer);
-    }
-    Ok(ExitCode::SUCCESS)
+    context.print(&answer, || answer.to_string())
 }

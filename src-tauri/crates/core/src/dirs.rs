@@ -76,6 +76,12 @@ impl Dirs {
         path.strip_prefix("~").map_or_else(|_| self.home.join(path), |rest| self.user.join(rest))
     }
 
+    /// As [`Self::expand`], in the form that a source's path has: with symlinks resolved, if it exists.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        let path = self.expand(path);
+        path.canonicalize().unwrap_or(path)
+    }
+
     /// A path for people to read, with `~` for the home folder.
     pub fn abbreviate(&self, path: &Path) -> String {
         path.strip_prefix(&self.user)

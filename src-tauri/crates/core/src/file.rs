@@ -1,10 +1,11 @@
-//! Replaces a file in one step, so that a reader sees all of the old one or all of the new.
+//! Writes files. One is replaced in a single step, so that a reader sees all of the old or all of the new.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
@@ -29,6 +30,18 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn replace_derived(path: &Path, bytes: &[u8]) -> io::Result<()> {
     written_beside(path, bytes)?.persist(path)?;
     Ok(())
+}
+
+/// Sets the modification time of one of the marks that the idle detector reads, creating it if need be.
+pub fn mark(path: &Path) {
+    let _ = open_private(path).map(|file| file.set_modified(SystemTime::now()));
+}
+
+/// Opens a file of the state folder for reading and writing, creating it and its folder if need be.
+pub fn open_private(path: &Path) -> Option<File> {
+    let open =
+        || File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).ok();
+    open().or_else(|| crate::dirs::create_private(path.parent()?).ok().and_then(|()| open()))
 }
 
 pub fn sync(file: &File) -> io::Result<()> {

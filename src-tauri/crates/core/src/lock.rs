@@ -7,12 +7,24 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use crate::progress::{Progress, Report};
+
 /// Takes the lock, waiting up to `patience`. A missing file is created with `mode`.
 pub fn exclusive(path: &Path, mode: u32, patience: Duration) -> Result<File> {
     let seconds = patience.as_secs();
     attempt(path, mode, patience)?.with_context(|| {
         format!("{}: another program has held this lock for {seconds} seconds", path.display())
     })
+}
+
+/// Waits for as long as it takes, and reports each second of that.
+pub fn queue(path: &Path, report: Report) -> Result<File> {
+    loop {
+        match attempt(path, 0o600, Duration::from_secs(1))? {
+            Some(lock) => return Ok(lock),
+            None => report(Progress::Queued),
+        }
+    }
 }
 
 /// As [`exclusive`], but a lock that stays taken is `None`.

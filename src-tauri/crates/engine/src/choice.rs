@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::detail::{self, Theme};
 use helix_bg_core::finding::{Action, ActionView, Draft, Edit, FieldKind, Kind, Revision};
 use helix_bg_core::note::NoteId;
-use helix_bg_core::phrase::slug;
+use helix_bg_core::phrase::{capitalised, one_line, slug};
 use helix_bg_insight::detect::summary_without;
 
 use crate::views::Choice;
@@ -156,7 +156,7 @@ fn set_field(action: &mut Action, value: &str) -> Result<()> {
     }
     let value = match field.kind {
         FieldKind::Text => value.trim().to_owned(),
-        FieldKind::Name => value.split_whitespace().collect::<Vec<_>>().join(" "),
+        FieldKind::Name => one_line(value),
         FieldKind::Tag => slug(value),
         FieldKind::Topic => clean_topic(value, &field.value),
     };
@@ -200,11 +200,11 @@ fn clean_topic(typed: &str, offered: &str) -> String {
 
 /// Replaces a name, also where it starts a sentence.
 fn rename_within(text: &str, old: &str, new: &str) -> String {
-    let capital = |word: &str| {
-        let mut chars = word.chars();
-        chars.next().map(|first| first.to_uppercase().chain(chars).collect::<String>()).unwrap_or_default()
-    };
-    if text.contains(old) { text.replace(old, new) } else { text.replace(&capital(old), &capital(new)) }
+    if text.contains(old) {
+        text.replace(old, new)
+    } else {
+        text.replace(&capitalised(old), &capitalised(new))
+    }
 }
 
 #[cfg(test)]

@@ -18,7 +18,6 @@ use helix_bg_insight::conversations::Conversations;
 use helix_bg_sources::conversations::{Bookmark, Transcript, transcripts};
 use helix_bg_sources::discovery::{self, AGENTS};
 
-use crate::library;
 use crate::store::Store;
 
 /// The settings that left projects out when the transcripts were last read.
@@ -66,9 +65,9 @@ pub fn read(
     let (survey, is_ignored) = (discovery::survey(dirs, config), discovery::ignoring(dirs, config));
     let mut projects: HashMap<PathBuf, Option<(PathBuf, Option<String>)>> = HashMap::new();
     // The settings may know a project by another name than its folder's.
-    let chosen = config.projects.iter().filter_map(|(name, own)| Some((name, own.repository.clone()?)));
-    let chosen: HashMap<PathBuf, &String> =
-        chosen.map(|(name, it)| (library::resolved(dirs, &[it]).remove(0), name)).collect();
+    let chosen =
+        config.projects.iter().filter_map(|(name, own)| Some((dirs.resolve(own.repository.as_ref()?), name)));
+    let chosen: HashMap<PathBuf, &String> = chosen.collect();
     let names = |top: &Path, name: &Option<String>| {
         Vec::from_iter(name.iter().chain(chosen.get(top).copied()).cloned())
     };

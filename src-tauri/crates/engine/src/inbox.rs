@@ -76,8 +76,7 @@ pub fn withdrawn(id: &str) -> anyhow::Error {
 }
 
 pub fn is_muted(draft: &Draft, config: &Config) -> bool {
-    config.findings.disabled.contains(&draft.kind)
-        || config.project(draft.project.as_deref()).any(|project| project.muted.contains(&draft.kind))
+    config.mutes(draft.kind, draft.project.as_deref())
 }
 
 pub fn view(stored: Stored, acceptance: &[Acceptance], now: Timestamp) -> Option<Finding> {

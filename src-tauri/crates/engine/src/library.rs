@@ -74,7 +74,7 @@ pub(crate) fn read_only(dirs: &Dirs, config: &Config) -> Vec<PathBuf> {
 
 /// Paths from the configuration, in the form that a source's path has.
 pub(crate) fn resolved(dirs: &Dirs, paths: &[PathBuf]) -> Vec<PathBuf> {
-    paths.iter().map(|path| dirs.expand(path)).map(|path| path.canonicalize().unwrap_or(path)).collect()
+    paths.iter().map(|path| dirs.resolve(path)).collect()
 }
 
 type Identify<'a> = &'a dyn Fn(&Source, &mut Reading) -> Result<()>;

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use helix_bg_code::CodeFacts;
 use helix_bg_core::fault::Fault;
 use helix_bg_core::model::Verdict;
-use helix_bg_core::note::{Note, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::secrets::Masked;
-use helix_bg_core::source::{Source, SourceKind, files};
+use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_text::Analysis;
 use jiff::Timestamp;
 
 use crate::answers::Answers;
 use crate::conversations::Conversations;
+use crate::file::is_procedure;
 use crate::similarity::Similarity;
 
 #[derive(Clone, Copy)]
@@ -82,12 +83,7 @@ impl<'a> Corpus<'a> {
         let in_two_logs =
             [a, b].iter().all(|note| note.source.kind == SourceKind::Helix) && a.source != b.source;
         // A command or a subagent is called alone, and has a part of its own to play.
-        let in_two_procedures = match (&a.place, &b.place) {
-            (Place::File { path: a, .. }, Place::File { path: b, .. }) => {
-                a != b && files::is_procedure(a) && files::is_procedure(b)
-            }
-            _ => false,
-        };
+        let in_two_procedures = a.file() != b.file() && is_procedure(a) && is_procedure(b);
         self.comparable(a, b) && a.scope.meets(&b.scope) && !in_two_logs && !in_two_procedures
     }
 

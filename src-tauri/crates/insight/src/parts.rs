@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use helix_bg_core::note::{Note, Place, SESSION_GAP};
+use helix_bg_core::note::{Note, SESSION_GAP};
 use regex::Regex;
 
 use crate::corpus::Corpus;
@@ -18,8 +18,8 @@ pub fn heads_an_entry(heading: &str) -> bool {
     ENTRY.is_match(heading)
 }
 
-fn in_one_file(a: &Note, b: &Note) -> bool {
-    matches!((&a.place, &b.place), (Place::File { path: a, .. }, Place::File { path: b, .. }) if a == b)
+pub fn in_one_file(a: &Note, b: &Note) -> bool {
+    a.file().is_some_and(|path| b.file() == Some(path))
 }
 
 const BRIEF_SENTENCES: usize = 3;
@@ -77,7 +77,8 @@ mod tests {
     use helix_bg_core::model::Verdict;
     use helix_bg_core::question::Relation;
 
-    use super::*;
+    use helix_bg_core::note::Place;
+
     use crate::detect::DETECTORS;
     use crate::fixture::World;
     use crate::questions;

@@ -28,6 +28,11 @@ pub(crate) fn outside(text: &str, code_blocks: impl Iterator<Item = Range<usize>
     found
 }
 
+/// Whether the sentence that starts at an offset is a Markdown heading.
+pub fn is_heading_at(text: &str, start: usize) -> bool {
+    text[..start].trim_end_matches(' ').ends_with('#')
+}
+
 /// The byte ranges of code blocks and, with `inline`, of code spans.
 pub fn code(text: &str, inline: bool) -> Vec<Range<usize>> {
     let may_hold_a_block = ["```", "~~~", "    ", "\t"].iter().any(|sign| text.contains(sign));

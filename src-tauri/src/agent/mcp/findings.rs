@@ -1,7 +1,7 @@
 //! Findings, in words for the agent.
 
 use anyhow::{Result, anyhow};
-use helix_bg_engine::api::{Api, Finding, Status};
+use helix_bg_engine::api::{Api, Finding, Status, is_same_name};
 use helix_bg_engine::finding::{Evidence, FieldKind, Kind};
 use helix_bg_engine::note::NoteId;
 use helix_bg_engine::recall::quote::{self, AS_DATA, BYTES_PER_TOKEN, block, inline, quoted};
@@ -32,7 +32,7 @@ pub fn list(api: &Api, project: Option<&str>, kind: Option<&str>, limit: Option<
 /// A finding across projects is in each of them.
 pub fn is_in_project(finding: &Finding, name: &str) -> bool {
     let mut projects = finding.notes.iter().map(|note| &note.project).chain([&finding.project]).flatten();
-    projects.any(|project| project.to_lowercase() == name.to_lowercase())
+    projects.any(|project| is_same_name(project, name))
 }
 
 pub fn explain(memory: &mut Memory, id: &str) -> Result<String> {

@@ -135,6 +135,15 @@ impl Config {
         self.project(Some(project)).any(|project| project.private)
     }
 
+    /// Whether its notes are kept from judges and from other machines.
+    pub fn withholds(&self, project: &str) -> bool {
+        self.project(Some(project)).any(|project| project.private || project.ignore)
+    }
+
+    pub fn mutes(&self, kind: Kind, project: Option<&str>) -> bool {
+        self.findings.disabled.contains(&kind) || self.project(project).any(|own| own.muted.contains(&kind))
+    }
+
     pub fn ignores_project(&self, project: &str) -> bool {
         self.project(Some(project)).any(|project| project.ignore)
     }

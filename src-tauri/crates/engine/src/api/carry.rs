@@ -100,9 +100,8 @@ impl Api {
 
     /// Leaves this machine's bundle in `folder`, and imports the others'.
     pub fn sync(&self, folder: &Path, ask: Ask) -> Result<Synced> {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let (folder, chosen) =
-            (real(folder), self.config()?.sync.folder.map(|it| real(&self.dirs.expand(&it))));
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let chosen = self.config()?.sync.folder.map(|it| self.dirs.resolve(&it));
         let synced = carry::sync(&self.dirs, &self.store, &folder, ask);
         if synced.as_ref().is_ok_and(|synced| synced.arrived.decisions > 0) {
             self.tell_hooks();

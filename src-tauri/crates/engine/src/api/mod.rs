@@ -18,6 +18,7 @@ mod sources;
 mod writes;
 
 pub use helix_bg_core::finding::{ActionView, Finding, Status, WordedBy};
+pub use helix_bg_core::phrase::{counted, is_same_name, number};
 pub use helix_bg_core::prose::Prose;
 pub use helix_bg_sources::discovery::{Reason as SkipReason, Skipped};
 pub use helix_bg_sources::markdown::{Load, LoadLimit, LoadUnit, LoadedFile};
@@ -31,8 +32,8 @@ pub use crate::conversations::stamp as conversations_stamp;
 pub use crate::history::{DeletedNote, NoteVersion, VersionChange, Versions, parse_moment};
 pub use crate::library::Library;
 pub use crate::names::{About, Asked, Event, EventKind, OtherName, RelatedName, Remark, RemarkKind};
+pub use crate::projects::gist;
 pub use crate::projects::report::*;
-pub use crate::projects::{counted, gist, number};
 pub use crate::store::TrendPoint;
 pub use crate::views::*;
 pub use history::{Restore, Restored};

@@ -9,17 +9,14 @@ use helix_bg_core::phrase::slug;
 use helix_bg_sources::discovery;
 
 use super::{Api, ProjectsReport, TrendPoint};
-use crate::{library, projects};
+use crate::projects;
 
 impl Api {
     /// It reads no note. What is read and loaded is as the last pass found it, and the findings as they are now.
     pub fn projects(&self) -> Result<ProjectsReport> {
         let (config, mut open) = (self.config()?, self.inbox()?);
         let mut snoozed = self.findings(Some(Status::Snoozed))?;
-        snoozed.retain(|finding| {
-            let muted = config.project(finding.project.as_deref()).flat_map(|project| &project.muted);
-            !muted.chain(&config.findings.disabled).any(|kind| *kind == finding.kind)
-        });
+        snoozed.retain(|finding| !config.mutes(finding.kind, finding.project.as_deref()));
         open.append(&mut snoozed);
         let problems = self.last_pass()?.map(|pass| pass.problems).unwrap_or_default();
         projects::report(&self.dirs, &self.store, &config, &open, &problems)
@@ -33,7 +30,7 @@ impl Api {
     /// Makes the notes of a Markdown source those of the project in `repository`, or with `None` no project's.
     pub fn give_repository(&self, source: &Path, repository: Option<&Path>) -> Result<()> {
         let (dirs, mut config) = (&self.dirs, self.config()?);
-        let real = |path: &Path| library::resolved(dirs, &[path.to_owned()]).remove(0);
+        let real = |path: &Path| dirs.resolve(path);
         for project in config.projects.values_mut() {
             project.notes.retain(|listed| real(listed) != real(source));
         }

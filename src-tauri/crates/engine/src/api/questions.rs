@@ -29,8 +29,7 @@ impl Api {
         scan::follow_settings(&self.dirs, &self.store)?;
         let (config, mut questions) = (self.config()?, self.store.queue()?);
         // The settings may have changed since the pass.
-        let is_withheld = |project: &str| config.is_private(project) || config.ignores_project(project);
-        questions.retain(|question| !question.projects().any(is_withheld));
+        questions.retain(|question| !question.projects().any(|project| config.withholds(project)));
         let open = questions.len();
         questions.truncate(limit);
         Ok(Queue { questions, open })

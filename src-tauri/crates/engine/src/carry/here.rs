@@ -103,7 +103,7 @@ impl<'a> Here<'a> {
     }
 
     pub fn is_private(&self, project: Option<&str>) -> bool {
-        project.is_some_and(|name| self.config.is_private(name) || self.config.ignores_project(name))
+        project.is_some_and(|name| self.config.withholds(name))
     }
 
     /// The project of a log's topic. One that no log here has yet goes by its first segment.

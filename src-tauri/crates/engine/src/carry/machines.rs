@@ -15,7 +15,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::seal::hex;
 use crate::store::Store;
 
 const MEMO: &str = "machines";
@@ -87,7 +86,7 @@ impl Own {
         let advice =
             "this machine's key is damaged. Delete it, and the other machines will meet a new signer";
         let key = SigningKey::from_bytes(&seed.with_context(|| format!("{}: {advice}", path.display()))?);
-        let public = hex(key.verifying_key().as_bytes());
+        let public = hex::encode(key.verifying_key());
         let name = config.sync.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(host_name);
         Ok(Some(Self {
             file: format!("{}.bundle", hash::hex([&public, &metadata.ino().to_string()])),

@@ -13,6 +13,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use helix_bg_core::phrase::shorten;
 use helix_bg_core::secrets::mask;
+use hex::FromHex;
 
 use super::bundle::Bundle;
 
@@ -34,16 +35,9 @@ pub struct Opened {
 }
 
 /// age cannot tell this from a change to the few bytes that hold the file's key.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the passphrase does not open this bundle")]
 pub struct WrongPassphrase;
-
-impl std::fmt::Display for WrongPassphrase {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the passphrase does not open this bundle")
-    }
-}
-
-impl std::error::Error for WrongPassphrase {}
 
 pub fn seal(bundle: &Bundle, key: &SigningKey, passphrase: &str) -> Result<Vec<u8>> {
     let plain = signed(&serde_json::to_vec(bundle)?, key);
@@ -83,15 +77,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// The key and the signature stand on a line each, between the format's and the JSON.
 pub(super) fn signed(json: &[u8], key: &SigningKey) -> Vec<u8> {
     let first = format!("{MAGIC}{FORMAT}\n");
     let signature = key.sign(&[first.as_bytes(), json].concat()).to_bytes();
-    [format!("{first}{}\n{}\n", hex(key.verifying_key().as_bytes()), hex(&signature)).as_bytes(), json]
+    [format!("{first}{}\n{}\n", hex::encode(key.verifying_key()), hex::encode(signature)).as_bytes(), json]
         .concat()
 }
 
@@ -116,9 +106,9 @@ pub(super) fn verified(plain: &[u8]) -> Result<Opened> {
         _ => bail!("this file is encrypted with age, but is not a bundle"),
     }
     let verify = || {
-        let (key, signature) =
-            (VerifyingKey::from_bytes(&unhex(key)?).ok()?, Signature::from_bytes(&unhex(signature)?));
-        key.verify_strict(&[first, b"\n", json].concat(), &signature).ok().map(|()| hex(key.as_bytes()))
+        let key = VerifyingKey::from_bytes(&FromHex::from_hex(key).ok()?).ok()?;
+        let signature = Signature::from_bytes(&FromHex::from_hex(signature).ok()?);
+        key.verify_strict(&[first, b"\n", json].concat(), &signature).ok().map(|()| hex::encode(key))
     };
     let signer =
         verify().context("the bundle's signature does not fit, so it was altered after it was made")?;
@@ -128,9 +118,4 @@ pub(super) fn verified(plain: &[u8]) -> Result<Opened> {
     let mut bundle = checked.context("the bundle is refused")?;
     bundle.machine = shorten(&mask(&bundle.machine).replace(char::is_control, " "), 40);
     Ok(Opened { signer, bundle })
-}
-
-fn unhex<const N: usize>(digits: &[u8]) -> Option<[u8; N]> {
-    let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
-    (digits.len() == 2 * N).then(|| digits.chunks(2).map(byte).collect::<Option<Vec<u8>>>())??.try_into().ok()
 }

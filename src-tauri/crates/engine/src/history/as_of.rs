@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::note::{Note, Origin, Place};
+use helix_bg_core::phrase::day;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_sources::markdown::{Past, read_past};
@@ -63,7 +64,7 @@ pub fn as_of(store: &Store, dirs: &Dirs, today: Library, scope: &Scope, when: Ti
         let message = format!(
             "it begins on {}. Before that, a note that git does not have is known only if it was still there, \
              unchanged, by then",
-            first.to_zoned(TimeZone::system()).date()
+            day(first)
         );
         Problem::new(ProblemKind::Notice, "the history", message)
     }));

@@ -1,4 +1,6 @@
 //! Turns a note's text into a stored version of it, without writing a mask over a secret that both have.
+//!
+//! An import is stricter and wants the whole line unchanged, as its words come from another machine.
 
 use std::ops::Range;
 

@@ -5,9 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use helix_bg_core::finding::{Action, Draft, Edit, Former, Key, Kind, Revision};
 use helix_bg_core::note::{Note, NoteView};
-use helix_bg_core::phrase::{count, headline};
+use helix_bg_core::phrase::{count, day, headline};
 use helix_bg_core::secrets::{REDACTED, mask};
-use jiff::tz::TimeZone;
 
 use super::replacement::replacement;
 use super::timeline;
@@ -64,7 +63,7 @@ pub fn restorable(store: &Store, today: &Library, id: &str, version: Option<usiz
             count(masks, "secret")
         ));
     }
-    let day = when.to_zoned(TimeZone::system()).date();
+    let day = day(*when);
     let key = Key::Natural(format!("{} {version} {}", then.id, all.len()));
     let summary = [format!("This is the note as it was on {day}.")].into_iter().chain(warnings.clone());
     let draft = Draft::new(Kind::Restore, key, headline(&then.text, 100), 1.0, now.as_slice())

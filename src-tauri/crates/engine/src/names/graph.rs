@@ -47,9 +47,7 @@ impl<'a> Graph<'a> {
 
     /// Whether the notes of a project are told.
     pub(super) fn tells(&self, project: &Option<String>) -> bool {
-        let is_wanted =
-            self.wanted.zip(project.as_ref()).is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own));
-        is_wanted && self.may_quote(project)
+        crate::recall::is_of(project, self.wanted) && self.may_quote(project)
     }
 
     pub(super) fn may_quote(&self, project: &Option<String>) -> bool {

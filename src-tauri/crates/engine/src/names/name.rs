@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use helix_bg_core::phrase::{headline, shorten};
+use helix_bg_core::phrase::{headline, one_line, shorten};
 use helix_bg_core::secrets::mask;
 use helix_bg_text::words::is_unspaced;
 
@@ -26,7 +26,7 @@ pub struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        let text = mask(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = one_line(&mask(text));
         let written = text.trim_matches(['`', '"', '\'']).trim_end_matches("()").to_owned();
         Self { folded: fold(&written), written, project: None, is_code_only: false }
     }

@@ -7,10 +7,9 @@ use anyhow::Result;
 use helix_bg_core::finding::detail::{ChangeKind, Reference};
 use helix_bg_core::finding::{Evidence, Finding};
 use helix_bg_core::note::Note;
-use helix_bg_core::phrase::{headline, shorten};
+use helix_bg_core::phrase::{day, headline, shorten};
 use helix_bg_core::source::Source;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use super::graph::{Around, Graph};
 use super::remarks::{self, Remarks};
@@ -124,7 +123,7 @@ fn former_note(
     if around.cards.iter().any(|card| card.project == then.project && card.text.contains(said)) {
         return None;
     }
-    let day = ended.to_zoned(TimeZone::system()).date();
+    let day = day(ended);
     let (kind, how) = now.map_or((EventKind::Deleted, "Deleted"), |_| (EventKind::Rewritten, "Rewritten"));
     let successor = remarks::successor(graph, around, &then.id);
     let (text, quote, note) = match (successor, now.and_then(|now| remarks::new_words(&then.text, &now.text)))

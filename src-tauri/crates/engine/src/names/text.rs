@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{Display, Formatter, Result};
 
-use helix_bg_core::phrase::count;
-use jiff::tz::TimeZone;
+use helix_bg_core::phrase::{count, day};
 
 use super::{About, Event, EventKind, Remark};
 use crate::recall::quote::{inline, quoted};
@@ -38,8 +37,7 @@ impl Display for About {
 
 impl Display for Event {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        let day =
-            self.when.map_or("undated".into(), |when| when.to_zoned(TimeZone::system()).date().to_string());
+        let day = self.when.map_or("undated".into(), |when| day(when).to_string());
         let (place, text) = (inline(&self.place, 100), inline(&self.text, LONGEST_LINE));
         if self.kind == EventKind::Commit {
             let project = self.project.as_ref().map(|it| format!("{}, ", inline(it, LONGEST_NAME)));

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use helix_bg_core::finding::{Finding, Kind, Status};
 use helix_bg_core::note::Place;
+use helix_bg_core::phrase::{counted, listed, number};
 use jiff::Timestamp;
 
 use super::census::{Counted, MOST_CITED, Recent, gist};
 use super::report::{Briefing, BriefingLine, Citation, Cited};
-use super::wording::{counted, listed, number};
 use super::{is_fault, trend};
 use crate::store::{Event, TrendPoint};
 

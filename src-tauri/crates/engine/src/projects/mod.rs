@@ -5,7 +5,6 @@ mod census;
 pub mod report;
 mod trend;
 mod unchecked;
-mod wording;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -22,7 +21,6 @@ use self::briefing::{Week, briefing};
 use self::census::{Census, Counted, WEEK};
 pub use self::census::{gist, take_census};
 use self::report::{ProjectReport, ProjectsReport, Remedy};
-pub use self::wording::{counted, number};
 use crate::store::{Store, TrendPoint};
 use crate::{inbox, library};
 

@@ -6,11 +6,11 @@ use helix_bg_code::{CodeFacts, Repository};
 use helix_bg_core::config::{Config, JudgeKind};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::finding::Kind;
+use helix_bg_core::phrase::{counted, listed};
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::source::SourceKind;
 
 use super::report::{Remedy, SourceRead, Unchecked};
-use super::wording::{counted, listed};
 
 const CODE: &str = "Code";
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::note::{Note, NoteId, NoteView, Origin, Place};
+use helix_bg_core::phrase::{day, is_same_name};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets::Masked;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 /// Secrets are masked in all of it.
@@ -55,7 +55,7 @@ impl Card {
                 (format!("{}:{line}", dirs.abbreviate(path)), Some(path.clone()), Some(*line))
             }
         };
-        let date = note.last_written().map(|when| when.to_zoned(TimeZone::system()).date().to_string());
+        let date = note.last_written().map(|when| day(when).to_string());
         let past = if note.role == Role::Record { ", a record of the past" } else { "" };
         Self {
             id: note.id.clone(),
@@ -95,4 +95,9 @@ impl Card {
     pub fn is_in_helix(&self) -> bool {
         self.file.is_none()
     }
+}
+
+/// Whether a note of `project` is of the `wanted` one. A note with none is of all, and with none wanted all are.
+pub(crate) fn is_of(project: &Option<String>, wanted: Option<&str>) -> bool {
+    wanted.zip(project.as_deref()).is_none_or(|(wanted, own)| is_same_name(wanted, own))
 }

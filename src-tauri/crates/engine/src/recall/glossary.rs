@@ -20,13 +20,6 @@ pub struct Alias {
     pub is_rename: bool,
 }
 
-impl Alias {
-    /// With no project, whether it holds anywhere.
-    pub fn holds_in(&self, project: Option<&str>) -> bool {
-        project.zip(self.project.as_deref()).is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
-    }
-}
-
 /// From the text of an approved entry whose first line is `glossary: one term = another`.
 pub fn entry(text: &str, project: &Option<String>) -> Option<Alias> {
     let line = text.lines().find_map(|line| line.trim_start_matches(['-', ' ']).strip_prefix(PREFIX))?;

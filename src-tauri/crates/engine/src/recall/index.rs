@@ -10,7 +10,7 @@ use helix_bg_insight::similarity::Vectors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{self, Answer, Delivered, Found, Miss, Verdict};
-use super::card::Card;
+use super::card::{Card, is_of};
 use super::freshness::{self, Doubt, Warning};
 use super::glossary::{self, Alias};
 use super::keywords;
@@ -155,11 +155,10 @@ impl Index {
         project: Option<&str>,
         embedder: Option<&mut (dyn Embedder + '_)>,
     ) -> Vec<Hit> {
-        let is_wanted = |note: &Note| {
-            project.zip(note.project.as_deref()).is_none_or(|(wanted, own)| wanted.eq_ignore_ascii_case(own))
-        };
         let mut hits = self.ranker.hits(wordings, embedder);
-        hits.retain(|hit| is_wanted(&self.notes[hit.note]) && !is_bare(&self.notes[hit.note].text));
+        hits.retain(|hit| {
+            is_of(&self.notes[hit.note].project, project) && !is_bare(&self.notes[hit.note].text)
+        });
         self.ranker.keep_answers(&mut hits);
         let mut texts = FxHashSet::default();
         hits.retain(|hit| texts.insert(&self.notes[hit.note].text));
@@ -193,7 +192,7 @@ impl Index {
         let text = &text[..text.floor_char_boundary(LONGEST_QUERY_BYTES)];
         let renames = glossary::renames(findings);
         let aliases = self.glossary.iter().chain(&renames).chain(&self.past_renames);
-        let aliases: Vec<&Alias> = aliases.filter(|alias| alias.holds_in(project)).collect();
+        let aliases: Vec<&Alias> = aliases.filter(|alias| is_of(&alias.project, project)).collect();
         glossary::wordings(text, &aliases).iter().map(|wording| Masked::new(wording)).collect()
     }
 }

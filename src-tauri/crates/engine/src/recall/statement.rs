@@ -1,7 +1,7 @@
 //! The sentences and lines of a note, which are what a warning is about.
 
 use helix_bg_text::marks::marks;
-use helix_bg_text::sentences::{code, sentences};
+use helix_bg_text::sentences::{code, is_heading_at, sentences};
 use helix_bg_text::words::{is_compound, offset, words};
 
 /// A longer heading or lead-in is a sentence.
@@ -45,7 +45,7 @@ pub fn is_distinctive(name: &str) -> bool {
 
 /// Whether `statement`, which is a slice of `text`, is one of its headings.
 pub fn is_heading(text: &str, statement: &str) -> bool {
-    text[..offset(text, statement)].trim_end_matches(' ').ends_with('#')
+    is_heading_at(text, offset(text, statement))
 }
 
 /// Whether a text holds nothing but headings, lead-ins and tags, as the edges of a file's parts do.

@@ -64,12 +64,7 @@ pub fn scan(
     report: Report,
     stored: &dyn Fn(&Pass),
 ) -> Result<Pass> {
-    let _only_pass = loop {
-        match lock::attempt(&dirs.home.join("scan.lock"), 0o600, Duration::from_secs(1))? {
-            Some(lock) => break lock,
-            None => report(Progress::Queued),
-        }
-    };
+    let _only_pass = lock::queue(&dirs.home.join("scan.lock"), report)?;
     report(Progress::Reading);
     let (config, cache) = (&Config::load(&dirs.config())?, &Cache::open(&dirs.cache));
     let scan = Scan { dirs, store, config, cache, scope, report };

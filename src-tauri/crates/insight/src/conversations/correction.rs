@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use helix_bg_core::phrase::{capitalised, one_line};
 use helix_bg_text::{lexicon, words};
 use regex::Regex;
 
@@ -91,9 +92,7 @@ pub fn rank(sentence: &str) -> (bool, bool) {
 /// The user's own words, from where the order starts.
 pub fn as_rule(sentence: &str) -> String {
     let order = form(sentence).and_then(|found| found.name("forbids").or(found.name("requires")));
-    let own =
-        sentence[order.map_or(0, |order| order.start())..].split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut letters = own.trim_end_matches(['.', '!', ' ']).chars();
-    let line: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let own = one_line(&sentence[order.map_or(0, |order| order.start())..]);
+    let line = capitalised(own.trim_end_matches(['.', '!', ' ']));
     if line.ends_with(['?', '。', '？', '！']) { line } else { line + "." }
 }

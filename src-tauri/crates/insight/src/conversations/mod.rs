@@ -10,7 +10,7 @@ use std::sync::Arc;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::model::Embedder;
 use helix_bg_core::note::{Note, Place};
-use helix_bg_core::phrase::shorten;
+use helix_bg_core::phrase::{day, shorten};
 use helix_bg_core::progress::Report;
 use helix_bg_core::question::Turn;
 use helix_bg_core::source::{Source, SourceKind};
@@ -105,7 +105,7 @@ impl Conversations {
 
 /// Some of a turn's words as evidence, after their day.
 pub(crate) fn dated_quote(turn: &Turn, words: &str) -> String {
-    let day = turn.time.map(|time| format!("{}: ", time.to_zoned(jiff::tz::TimeZone::system()).date()));
+    let day = turn.time.map(|time| format!("{}: ", day(time)));
     format!("{}“{}”", day.unwrap_or_default(), shorten(words, 200))
 }
 

@@ -3,7 +3,7 @@
 //! It is made from the notes' own first sentences, and names the notes that could be folded together.
 
 use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind, detail};
-use helix_bg_core::note::{Note, Place, SESSION_GAP};
+use helix_bg_core::note::{Note, SESSION_GAP};
 use helix_bg_core::phrase::{count, headline, shorten};
 use helix_bg_core::question::Turn;
 use jiff::Timestamp;
@@ -14,6 +14,7 @@ use super::sessions::sessions;
 use super::summary::{Form, Point, Summary};
 use crate::conversations::correction;
 use crate::corpus::Corpus;
+use crate::parts::in_one_file;
 
 /// An older session's digest is of no use to anyone, so it is withdrawn.
 const LATEST_SESSIONS: usize = 3;
@@ -110,12 +111,7 @@ fn said(corpus: &Corpus, notes: &[&Note]) -> Vec<(Turn, String)> {
 
 /// A Markdown file that arrives whole reads as many notes, but is its own summary.
 fn is_one_document(notes: &[&Note]) -> bool {
-    notes.windows(2).all(|pair| match (&pair[0].place, &pair[1].place) {
-        (Place::File { path: a, .. }, Place::File { path: b, .. }) => {
-            a == b && pair[0].created == pair[1].created
-        }
-        _ => false,
-    })
+    notes.windows(2).all(|pair| in_one_file(pair[0], pair[1]) && pair[0].created == pair[1].created)
 }
 
 /// Pairs of the session's notes that are about one detail. No note is in two.

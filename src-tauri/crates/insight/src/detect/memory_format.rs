@@ -8,7 +8,7 @@ use std::path::Path;
 
 use helix_bg_core::fault::{DeadLink, Fault, FaultKind};
 use helix_bg_core::finding::{Action, Draft, Edit, Entry, Evidence, FieldKind, Key, Kind, Revision};
-use helix_bg_core::note::{Note, Place};
+use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{self, count};
 use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES};
 use serde::Serialize;
@@ -168,8 +168,5 @@ pub(super) fn file_name(note: &Note) -> String {
 }
 
 pub(super) fn path(note: &Note) -> &Path {
-    match &note.place {
-        Place::File { path, .. } => path,
-        Place::Log { .. } => &note.source.path,
-    }
+    note.file().unwrap_or(&note.source.path)
 }

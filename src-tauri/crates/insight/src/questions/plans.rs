@@ -104,7 +104,6 @@ fn names_a_plan(title: &str) -> bool {
 }
 
 fn is_archived(note: &Note) -> bool {
-    let in_folder =
-        matches!(&note.place, Place::File { path, .. } if path.iter().any(|name| name == ARCHIVE));
+    let in_folder = note.file().is_some_and(|path| path.iter().any(|name| name == ARCHIVE));
     in_folder || note.topic.split(['/', '-']).any(|part| part.starts_with(ARCHIVE))
 }

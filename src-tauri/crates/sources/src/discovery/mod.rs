@@ -98,7 +98,7 @@ pub fn discover(dirs: &Dirs) -> Vec<Source> {
 /// Whether the user has asked to leave a discovered file or folder alone.
 pub fn ignoring(dirs: &Dirs, config: &Config) -> impl Fn(&Path) -> bool + use<> {
     let home = real(&dirs.user);
-    let ignored: BTreeSet<PathBuf> = config.sources.ignore.iter().map(|it| real(&dirs.expand(it))).collect();
+    let ignored: BTreeSet<PathBuf> = config.sources.ignore.iter().map(|it| dirs.resolve(it)).collect();
     // Release 0.1 could find the home folder as one source among others.
     move |path| path.ancestors().any(|above| above != home && ignored.contains(above))
 }
@@ -114,7 +114,7 @@ impl Survey {
         };
         let mut survey = Self { home: home.clone(), settings: file_stamp(&dirs.config()), ..Self::default() };
         for (name, project) in &config.projects {
-            survey.given.extend(project.notes.iter().map(|path| (real(&dirs.expand(path)), name.clone())));
+            survey.given.extend(project.notes.iter().map(|path| (dirs.resolve(path), name.clone())));
         }
         let mut sources: Vec<Source> = agents::personal(dirs).iter().map(markdown).collect();
 

@@ -172,9 +172,7 @@ fn is_hidden(path: &Path) -> bool {
 ///
 /// The plain name stays with the one that has memory, or else was chosen: the settings know it by that name.
 pub fn name(projects: &mut BTreeMap<PathBuf, Project>) {
-    let claim = |project: &Project| {
-        (project.memories.iter().any(|(agent, _)| *agent == Agent::ClaudeCode), project.is_chosen)
-    };
+    let claim = |project: &Project| (project.has_memory(), project.is_chosen);
     let mut unnamed: Vec<(&PathBuf, &mut Project)> = projects.iter_mut().collect();
     let mut taken = BTreeSet::new();
     for parts in 1.. {

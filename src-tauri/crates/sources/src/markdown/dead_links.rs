@@ -70,7 +70,6 @@ pub fn find<'a>(shelf: &'a Shelf, file: &'a File) -> impl Iterator<Item = (&'a L
 fn is_nowhere(file: &File, name: &str) -> bool {
     let tops = || file.home.owner.repositories.iter().chain([&file.home.base]);
     let beside = links::normalised(&file.found.with_file_name(name));
-    let is_missing = |path: &Path| path.try_exists().is_ok_and(|exists| !exists);
     let is_unchecked_out = |folder: &Path| folder.read_dir().is_ok_and(|mut it| it.next().is_none());
     tops().any(|top| beside.starts_with(top))
         && is_missing(&beside)
@@ -96,4 +95,9 @@ fn meant(shelf: &Shelf, file: &File, link: &Link) -> Option<String> {
     let mut fitting =
         stems.filter(|stem| phrase::slug(stem).strip_suffix(&ending).is_some_and(|kind| !kind.contains('-')));
     fitting.next().filter(|_| fitting.next().is_none()).map(|stem| format!("{stem}{anchor}"))
+}
+
+/// A file that cannot be looked at is not known to be gone.
+pub fn is_missing(path: &Path) -> bool {
+    path.try_exists().is_ok_and(|exists| !exists)
 }

@@ -13,6 +13,7 @@ use helix_bg_core::source::Source;
 use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES};
 use helix_bg_core::{hash, phrase};
 
+use super::dead_links::is_missing;
 use super::document::{Document, Piece};
 use super::links::{self, Link, Style};
 use super::purpose::Purpose;
@@ -227,9 +228,4 @@ fn dead_link(shelf: &Shelf, file: &File, link: &Link, piece: &Piece, is_alone: b
         now: shelf.resolve(file, link).map(|i| links::relative(&file.found, &shelf.files[i].found)),
         is_alone,
     }
-}
-
-/// A file that cannot be looked at is not known to be gone.
-fn is_missing(path: &Path) -> bool {
-    path.try_exists().is_ok_and(|exists| !exists)
 }

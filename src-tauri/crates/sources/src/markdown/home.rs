@@ -98,6 +98,11 @@ impl Home {
         self.owner.project.iter().cloned().chain(parts).collect::<Vec<_>>().join("/")
     }
 
+    /// Its `MEMORY.md`, which need not exist yet.
+    pub fn index(&self) -> PathBuf {
+        files::index_in(&self.base).unwrap_or_else(|| self.base.join(files::INDEX))
+    }
+
     /// The parts of a topic below the project.
     pub fn parts(&self, topic: &str) -> Vec<String> {
         let own = self.owner.project.as_ref().and_then(|project| topic.strip_prefix(&format!("{project}/")));

@@ -102,7 +102,7 @@ pub fn link_line(link: &str) -> String {
 
 /// An entry, with a last line that says who wrote it even where comments are hidden.
 pub fn insight(text: &str, metadata: &[String], confidence: f32, now: Timestamp) -> String {
-    let day = now.to_zoned(jiff::tz::TimeZone::system()).date();
+    let day = helix_bg_core::phrase::day(now);
     let mut parts = vec![disarm(text.trim())];
     parts.extend_from_slice(metadata);
     parts.push(format!("*Added by helix-bg on {day}, confidence {confidence:.2}.* {END}"));

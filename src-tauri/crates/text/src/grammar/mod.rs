@@ -177,8 +177,7 @@ impl Sentence {
 
     /// Whether it is a Markdown heading.
     pub fn is_heading(&self, text: &str) -> bool {
-        let before = &text[..self.range.start];
-        before.trim_end_matches(' ').ends_with('#')
+        crate::sentences::is_heading_at(text, self.range.start)
     }
 
     /// How many tokens a label such as `**Problem**:` or `gotcha:` takes at its start.

@@ -11,7 +11,7 @@ use helix_bg_core::answerer::{Answerer, Busy, Identity};
 use helix_bg_core::config::{JudgeKind, JudgeSettings};
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::lock;
-use helix_bg_core::progress::{Progress, Report};
+use helix_bg_core::progress::Report;
 use helix_bg_core::question::Task;
 use jiff::{Timestamp, Zoned};
 use serde::{Deserialize, Serialize};
@@ -61,12 +61,7 @@ impl Api {
     /// Returns how many answers were stored. A judge that fails has answered nothing more, and the cause is
     /// in [`Self::judge_report`].
     pub fn ask_judge(&self, judge: &mut dyn Answerer, terms: Terms, report: Report) -> Result<usize> {
-        let _only_asker = loop {
-            match lock::attempt(&self.dirs.home.join("judge.lock"), 0o600, Duration::from_secs(1))? {
-                Some(lock) => break lock,
-                None => report(Progress::Queued),
-            }
-        };
+        let _only_asker = lock::queue(&self.dirs.home.join("judge.lock"), report)?;
         let (settings, mut answered) = (terms.settings, 0);
         let ending = patiently(settings, report, || self.identify(judge, settings)).and_then(|identity| {
             if terms.exam_only {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use helix_bg_core::checkout;
+use helix_bg_core::phrase::is_same_name;
 
 use super::{Prepared, Project};
 
@@ -25,18 +26,17 @@ impl Prepared {
         let roots = self.projects.iter().filter_map(|project| project.root.as_ref());
         let root = roots.filter(holds).max_by_key(|root| root.as_os_str().len());
         let top = top.or(root.map(PathBuf::as_path)).unwrap_or(folder);
-        let name = main.as_deref().unwrap_or(top).file_name().unwrap_or_default();
+        let name = main.as_deref().unwrap_or(top).file_name().unwrap_or_default().to_string_lossy();
         let belongs = |project: &Project| match (&project.root, root) {
             (Some(own), Some(root)) => own == root,
-            _ => project.name.as_ref().is_some_and(|project| name.eq_ignore_ascii_case(project)),
+            _ => project.name.as_ref().is_some_and(|project| is_same_name(&name, project)),
         };
         self.scope_where(top, belongs)
     }
 
     /// The scope of a project by its name, if there is one.
     pub fn scope_named(&self, name: &str) -> Option<Scope> {
-        let is_it =
-            |project: &Project| project.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let is_it = |project: &Project| project.name.as_ref().is_some_and(|own| is_same_name(own, name));
         self.projects.iter().any(is_it).then(|| self.scope_where(Path::new(name), is_it))
     }
 

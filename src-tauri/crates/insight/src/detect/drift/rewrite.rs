@@ -71,11 +71,9 @@ impl<'a> Wanted<'a> {
 /// `new` with the capitals that `written` adds to the label of `old`.
 fn in_case_of(written: &str, old: &Name, new: &str) -> String {
     let capital = |word: &str| word.starts_with(char::is_uppercase);
-    let capitalised = |word: &str| {
-        let mut letters = word.chars();
-        let keep = letters.clone().skip(1).any(char::is_uppercase);
-        let first = letters.next().filter(|_| !keep);
-        first.map_or(word.to_owned(), |first| first.to_uppercase().chain(letters).collect())
+    let capitalised = |word: &str| match word.chars().skip(1).any(char::is_uppercase) {
+        true => word.to_owned(),
+        false => helix_bg_core::phrase::capitalised(word),
     };
     if capital(&old.label) || !capital(written) {
         new.to_owned()

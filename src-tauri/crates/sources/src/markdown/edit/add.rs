@@ -122,7 +122,7 @@ impl<'a> Desk<'a> {
         let addition = self.additions.entry(path.clone()).or_default();
         front.into_iter().for_each(|front| addition.at_end.push(Vec::new(), front));
         if home.convention == Convention::Memory {
-            let index = files::index_in(&home.base).unwrap_or_else(|| home.base.join(files::INDEX));
+            let index = home.index();
             let line = index::line(&index, &path, title, summary);
             self.additions.entry(index.canonicalize().unwrap_or(index)).or_default().index_lines.push(line);
         }

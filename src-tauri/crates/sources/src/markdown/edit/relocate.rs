@@ -193,12 +193,5 @@ fn summary(file: &File, piece: &Piece) -> String {
 }
 
 fn title(part: &str) -> String {
-    let mut letters = part.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect::<String>()
-        .replace('-', " ")
+    phrase::capitalised(part).replace('-', " ")
 }

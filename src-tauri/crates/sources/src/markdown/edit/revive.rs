@@ -42,7 +42,7 @@ impl Desk<'_> {
 
         let homes = self.shelf.files.iter().map(|file| &file.home).filter(|it| path.starts_with(&it.base));
         let home = homes.max_by_key(|it| it.base.as_os_str().len()).unwrap_or(&self.shelf.top);
-        let index = files::index_in(&home.base).unwrap_or_else(|| home.base.join(files::INDEX));
+        let index = home.index();
         let index = index.canonicalize().unwrap_or(index);
         if home.convention == Convention::Memory && index != path && !self.lists(&index, &path) {
             let (front, headline) = (front_matter(note), phrase::headline(&note.text, 110));
