@@ -98,22 +98,9 @@ impl Scan<'_> {
         let reading = names::Reading::of(dirs, scope, &library);
         let mut round = Round::new(self, &library, last_decision);
 
-        let known = last_pass(store)?.map_or(0, |pass| pass.stats.notes);
         let wants_vectors = round.wants(Needs::Vectors) || round.wants(Needs::WordsOrVectors);
         let embedder = models.embedder.as_deref_mut().filter(|_| wants_vectors);
-        let early = embedder.is_some() && library.notes.len() > known + MANY_NEW_NOTES;
-        let by_words = early.then(|| Similarity::build(&library.notes, Vectors::default(), cache, report));
-        let no_models = CachedOracle::new(None, None, cache, report);
-        let mut code = CodeFacts::default();
-        if let Some(by_words) = &by_words {
-            round.run(&[Needs::Text, Needs::WordsOrVectors], by_words, &code, &no_models, false)?;
-        }
-        if round.wants(Needs::Code) {
-            code = self.look_up_code(&library, (known == 0).then_some(&mut round))?;
-        }
-        if let Some(by_words) = by_words {
-            round.run(&[Needs::Code], &by_words, &code, &no_models, false)?;
-        }
+        let code = self.look_up_code(&library, &mut round, embedder.is_some())?;
 
         let wants_talk = scope.sources.is_empty()
             && [Kind::Rule, Kind::Gap, Kind::Digest].into_iter().any(|kind| round.looks_for(kind));
@@ -177,16 +164,10 @@ impl Scan<'_> {
             failures.extend(prepared.err().map(|error| Problem::new(ProblemKind::Notice, "hooks", error)));
         }
 
-        let missing = models.problems.iter().filter(|_| wants_vectors);
-        let problems = library
-            .problems
-            .iter()
-            .chain(talk_problems.iter().flatten())
-            .chain(&code.problems)
-            .chain(missing)
-            .chain(&failures)
-            .cloned()
-            .collect();
+        let missing = if wants_vectors { &models.problems[..] } else { &[] };
+        let problems =
+            [&library.problems[..], &talk_problems.unwrap_or_default(), &code.problems, missing, &failures]
+                .concat();
         let session_ends = session_ends(&library, round.now);
         let pass =
             Pass { finished: round.now, stats, problems, repositories: code.repositories, session_ends };
@@ -196,22 +177,38 @@ impl Scan<'_> {
         Ok(pass)
     }
 
-    /// A `first` round stores what it has found while this goes on, as a large repository takes seconds.
-    fn look_up_code(&self, library: &Library, mut first: Option<&mut Round>) -> Result<CodeFacts> {
+    /// A large repository takes seconds, as do many new vectors, so what needs no model is stored meanwhile.
+    fn look_up_code(&self, library: &Library, round: &mut Round, will_embed: bool) -> Result<CodeFacts> {
         let Self { dirs, store, config, cache, report, .. } = *self;
         let Library { notes, repositories, .. } = library;
-        let respelled = Respelled::by(&inbox::findings(store, config, Some(Status::Approved))?);
+        let known = last_pass(store)?.map_or(0, |pass| pass.stats.notes);
+        let (early, wants_code) =
+            (will_embed && notes.len() > known + MANY_NEW_NOTES, round.wants(Needs::Code));
         let by_words = LazyCell::new(|| Similarity::build(notes, Vectors::default(), cache, report));
         let no_models = CachedOracle::new(None, None, cache, report);
-        let (start, mut due, mut stored) = (Instant::now(), FIRST_FINDINGS_AFTER, Ok(()));
-        let so_far = &mut |code: &CodeFacts| {
-            if let Some(round) = first.as_mut().filter(|_| start.elapsed() >= due && stored.is_ok()) {
-                stored = round.run(&[Needs::Text, Needs::Code], &by_words, code, &no_models, false);
-                due = start.elapsed() * 2;
-            }
-        };
-        let code = code::look_up_in_steps(notes, repositories, &respelled, &dirs.user, cache, report, so_far);
-        stored.map(|()| code)
+        let mut show =
+            |needs: &[Needs], code: &CodeFacts| round.run(needs, &by_words, code, &no_models, false);
+
+        let mut code = CodeFacts::default();
+        if early {
+            show(&[Needs::Text, Needs::WordsOrVectors], &code)?;
+        }
+        if wants_code {
+            let respelled = Respelled::by(&inbox::findings(store, config, Some(Status::Approved))?);
+            let (start, mut due, mut stored) = (Instant::now(), FIRST_FINDINGS_AFTER, Ok(()));
+            let so_far = &mut |code: &CodeFacts| {
+                if known == 0 && start.elapsed() >= due && stored.is_ok() {
+                    stored = show(&[Needs::Text, Needs::Code], code);
+                    due = start.elapsed() * 2;
+                }
+            };
+            code = code::look_up_in_steps(notes, repositories, &respelled, &dirs.user, cache, report, so_far);
+            stored?;
+        }
+        if early {
+            show(&[Needs::Code], &code)?;
+        }
+        Ok(code)
     }
 
     fn read(&self) -> Result<Library> {
