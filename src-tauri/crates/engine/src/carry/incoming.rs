@@ -101,14 +101,64 @@ fn is_plain_addition(proposal: &Proposal) -> bool {
 
 fn finding(part: &[&Proposal], machine: &Machine, their_project: Option<&str>) -> Incoming {
     let (first, name) = (part[0], &machine.name);
-    let (ours, theirs) = (first.ours.as_ref(), first.offer.arrival.item.now.as_ref());
+
     let subject = if part.len() > 1 { count(part.len(), "note") } else { subject(first) };
+    let (change, did, why, actions) = choices(part, name, &subject);
+    let place = match (their_project, &first.project) {
+        (Some(there), Some(here)) if there != here => {
+            format!("What {name} calls {} is {here} here.", shorten(there, 40))
+        }
+        _ => String::new(),
+    };
+    let id = &machine.id;
+    let signer = match machine.known {
+        true => format!("Signed by {name}, which you trust."),
+        false => format!(
+            "The signer is unknown. If your other machine's id is {id}, trust it in Settings or with `helix-bg bundle trust {id}`."
+        ),
+    };
+    let summary: Vec<String> = [why, place, signer].into_iter().filter(|it| !it.is_empty()).collect();
+
+    let versions = part.iter().flat_map(|it| {
+        let Offer { row, arrival, .. } = &it.offer;
+        [
+            format!("{row:?} {:?}", it.ours.as_ref().map(Whole::digest)),
+            arrival.item.versions.latest().concat(),
+        ]
+    });
+    let precision = if machine.known { PRECISION_KNOWN } else { PRECISION_UNKNOWN };
+    let title = format!("{} {did} {subject}", machine.title());
+    let mut draft = Draft::new(Kind::Incoming, Key::Natural(hash::hex(versions)), title, precision, &[])
+        .summary(summary.join(" "))
+        .with(&json!({"change": change, "machine": name, "signer": id, "known": machine.known}));
+    (draft.project, draft.actions, draft.bulk) = (first.project.clone(), actions, is_plain_addition(first));
+
+    let mut notes = Vec::new();
+    if let Some((ours, theirs)) = first.ours.as_ref().zip(first.offer.arrival.item.now.as_ref()) {
+        (notes, draft.marks) = sides(first, ours, theirs);
+        draft =
+            draft.evidence(Evidence::Pair).detail("sides", json!(["On this machine", format!("On {name}")]));
+    } else {
+        let only =
+            |it: &&Proposal| it.change.result().or(it.ours.as_ref()).map(|one| view(it, one, body(it, one)));
+        notes.extend(part.iter().filter_map(only));
+    }
+    Incoming { draft, notes, offers: part.iter().map(|it| (note_id(it), it.offer.clone())).collect() }
+}
+
+/// The change's name in the detail, its verb in the title, why it needs a decision, and the actions.
+fn choices(
+    part: &[&Proposal],
+    name: &str,
+    subject: &str,
+) -> (&'static str, &'static str, String, Vec<Action>) {
+    let (first, ours) = (part[0], part[0].ours.as_ref());
     let action = |label: &str, whole: Option<&Whole>| Action::new(label, [put(first, whole)]);
     let each = |verb: &str| {
         let label = if part.len() > 1 { format!("{verb} {subject}") } else { format!("{verb} it") };
         Action::new(label, part.iter().map(|it| put(it, it.change.result())))
     };
-    let (change, did, why, actions) = match &first.change {
+    match &first.change {
         Change::Added(_) => ("added", "added", String::new(), vec![each("Add")]),
         Change::Deleted => {
             ("deleted", "deleted", "Nothing has changed here since.".into(), vec![each("Retire")])
@@ -143,60 +193,22 @@ fn finding(part: &[&Proposal], machine: &Machine, their_project: Option<&str>) -
             let why = "They differ in the same place, so neither can simply follow the other.".into();
             ("conflict", "and this machine disagree on", why, actions)
         }
-    };
-    let place = match (their_project, &first.project) {
-        (Some(there), Some(here)) if there != here => {
-            format!("What {name} calls {} is {here} here.", shorten(there, 40))
-        }
-        _ => String::new(),
-    };
-    let id = &machine.id;
-    let signer = match machine.known {
-        true => format!("Signed by {name}, which you trust."),
-        false => format!(
-            "The signer is unknown. If your other machine's id is {id}, trust it in Settings or with `helix-bg bundle trust {id}`."
-        ),
-    };
-    let summary: Vec<String> = [why, place, signer].into_iter().filter(|it| !it.is_empty()).collect();
-
-    let versions = part.iter().flat_map(|it| {
-        let Offer { row, arrival, .. } = &it.offer;
-        [
-            format!("{row:?} {:?}", it.ours.as_ref().map(Whole::digest)),
-            arrival.item.versions.latest().concat(),
-        ]
-    });
-    let precision = if machine.known { PRECISION_KNOWN } else { PRECISION_UNKNOWN };
-    let title = format!("{} {did} {subject}", machine.title());
-    let mut draft = Draft::new(Kind::Incoming, Key::Natural(hash::hex(versions)), title, precision, &[])
-        .summary(summary.join(" "))
-        .with(&json!({"change": change, "machine": name, "signer": id, "known": machine.known}));
-    (draft.project, draft.actions, draft.bulk) = (first.project.clone(), actions, is_plain_addition(first));
-
-    let mut notes = Vec::new();
-    if let Some((ours, theirs)) = ours.zip(theirs) {
-        let texts =
-            [(ours, theirs), (theirs, ours)].map(|(one, other)| shown(first, one, one.label != other.label));
-        notes = vec![view(first, ours, &texts[0]), view(first, theirs, &texts[1])];
-        notes[1].id = hash::hex([&notes[0].id])[..12].to_owned();
-        for (note, other) in [(&notes[0], &notes[1]), (&notes[1], &notes[0])] {
-            let known: HashSet<&str> = other.text.lines().collect();
-            let own = note
-                .text
-                .lines()
-                .filter(|line| !known.contains(line) && line.contains(char::is_alphanumeric));
-            draft.marks.extend(
-                own.take(MOST_MARKS).map(|line| Mark { note: note.id.clone(), text: line.trim().to_owned() }),
-            );
-        }
-        draft =
-            draft.evidence(Evidence::Pair).detail("sides", json!(["On this machine", format!("On {name}")]));
-    } else {
-        let only =
-            |it: &&Proposal| it.change.result().or(it.ours.as_ref()).map(|one| view(it, one, body(it, one)));
-        notes.extend(part.iter().filter_map(only));
     }
-    Incoming { draft, notes, offers: part.iter().map(|it| (note_id(it), it.offer.clone())).collect() }
+}
+
+/// Both machines' notes, with the lines that only one of them has.
+fn sides(proposal: &Proposal, ours: &Whole, theirs: &Whole) -> (Vec<NoteView>, Vec<Mark>) {
+    let [here, mut there] =
+        [ours, theirs].map(|it| view(proposal, it, &shown(proposal, it, ours.label != theirs.label)));
+    there.id = hash::hex([&here.id])[..12].to_owned();
+    let mut marks = Vec::new();
+    for (note, other) in [(&here, &there), (&there, &here)] {
+        let known: HashSet<&str> = other.text.lines().collect();
+        let is_own = |line: &&str| !known.contains(line) && line.contains(char::is_alphanumeric);
+        let own = note.text.lines().filter(is_own).take(MOST_MARKS);
+        marks.extend(own.map(|line| Mark { note: note.id.clone(), text: line.trim().to_owned() }));
+    }
+    (vec![here, there], marks)
 }
 
 fn minute(proposal: &Proposal) -> Option<i32> {

@@ -6,6 +6,7 @@
 mod bundle;
 mod change;
 mod decisions;
+mod entries;
 mod folder;
 mod here;
 mod incoming;

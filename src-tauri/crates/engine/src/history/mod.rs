@@ -31,39 +31,7 @@ const MASKED_BY: &str = "history-masked-by";
 
 /// Appends what differs from the last pass. `program` changes when the rules for secrets may have.
 pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -> Result<()> {
-    let mut by_source: HashMap<&Source, Vec<&Note>> = HashMap::new();
-    for note in library.notes.iter().chain(&library.insights) {
-        by_source.entry(&note.source).or_default().push(note);
-    }
-    let (mut changed, mut gone) = (Vec::new(), Vec::new());
-    for source in &library.sources {
-        let Some(id) = store.source_id(source)? else { continue };
-        let mut latest = store.latest_versions(&id)?;
-        for &note in by_source.get(source).into_iter().flatten() {
-            let stamp = stamp(note);
-            if latest.remove(&note.id).is_none_or(|(_, old)| old != stamp) {
-                changed.push((id.clone(), note, stamp));
-            }
-        }
-        for (note, (row, _)) in latest {
-            let (project, path) = store.version_place(row)?;
-            let is_unread =
-                |path: String| library.unread.iter().any(|it| source.path.join(&path).starts_with(it));
-            if !path.is_some_and(is_unread) {
-                gone.push((row, id.clone(), note, project));
-            }
-        }
-    }
-    for (id, source) in emptied(store, library)? {
-        for (note, (row, _)) in store.latest_versions(&id)? {
-            let (project, path) = store.version_place(row)?;
-            if path.is_some_and(|path| !source.path.join(path).exists()) {
-                gone.push((row, id.clone(), note, project));
-            }
-        }
-    }
-    gone.sort();
-
+    let Differences { changed, gone } = differences(store, library)?;
     let has_new_rules = store.memo::<String>(MASKED_BY)?.is_none_or(|old| old != program);
     let mut found = secrets_in(library.faults.iter().map(|fault| &fault.lines));
     found.extend(secrets_in(changed.iter().map(|(_, note, _)| *note)));
@@ -102,6 +70,49 @@ pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -
         }
         store.set_memo(MASKED_BY, &program)
     })
+}
+
+struct Differences<'a> {
+    /// Each new or edited note, with its source's id and its stamp.
+    changed: Vec<(String, &'a Note, String)>,
+    /// The row of each missing note's last version, its source's id, its own id and its project.
+    gone: Vec<(i64, String, String, Option<String>)>,
+}
+
+fn differences<'a>(store: &Store, library: &'a Library) -> Result<Differences<'a>> {
+    let mut by_source: HashMap<&Source, Vec<&Note>> = HashMap::new();
+    for note in library.notes.iter().chain(&library.insights) {
+        by_source.entry(&note.source).or_default().push(note);
+    }
+    let (mut changed, mut gone) = (Vec::new(), Vec::new());
+    for source in &library.sources {
+        let Some(id) = store.source_id(source)? else { continue };
+        let mut latest = store.latest_versions(&id)?;
+        for &note in by_source.get(source).into_iter().flatten() {
+            let stamp = stamp(note);
+            if latest.remove(&note.id).is_none_or(|(_, old)| old != stamp) {
+                changed.push((id.clone(), note, stamp));
+            }
+        }
+        for (note, (row, _)) in latest {
+            let (project, path) = store.version_place(row)?;
+            let is_unread =
+                |path: String| library.unread.iter().any(|it| source.path.join(&path).starts_with(it));
+            if !path.is_some_and(is_unread) {
+                gone.push((row, id.clone(), note, project));
+            }
+        }
+    }
+    for (id, source) in emptied(store, library)? {
+        for (note, (row, _)) in store.latest_versions(&id)? {
+            let (project, path) = store.version_place(row)?;
+            if path.is_some_and(|path| !source.path.join(path).exists()) {
+                gone.push((row, id.clone(), note, project));
+            }
+        }
+    }
+    gone.sort();
+    Ok(Differences { changed, gone })
 }
 
 /// The sources that are no longer found because their notes were deleted, with their ids. One whose

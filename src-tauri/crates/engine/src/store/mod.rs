@@ -7,6 +7,7 @@ mod journal;
 mod notes;
 mod projects;
 mod questions;
+mod sources;
 mod versions;
 
 use std::fs::OpenOptions;
