@@ -1,6 +1,10 @@
 //! Fits notes into a token budget, as quoted data.
 
+use std::collections::BTreeSet;
+
 use helix_bg_core::phrase;
+use helix_bg_text::sentences::sentences;
+use helix_bg_text::words::offset;
 
 use super::card::Card;
 use super::freshness::Warning;
@@ -120,7 +124,8 @@ fn harmless(text: &str) -> String {
 
 /// The heaviest run of `text` whose [`block`] fits in `room` bytes, after the title where there is room.
 fn excerpt(text: &str, room: usize, weigh: impl Fn(&str) -> f32) -> String {
-    let pieces = pieces(text);
+    let openings = openings(text);
+    let pieces = pieces(text, &openings);
     let cost = |piece: &str| piece.len() + if piece.ends_with('\n') { LINE_PREFIX.len() } else { 0 };
     let room = room.saturating_sub(1 + LINE_PREFIX.len() + 2 * GAP.len());
     let run = |start: usize, mut room: usize| {
@@ -130,7 +135,7 @@ fn excerpt(text: &str, room: usize, weigh: impl Fn(&str) -> f32) -> String {
     let title = text.split_inclusive('\n').next().filter(|title| cost(title) <= room / 3).unwrap_or_default();
     let weights: Vec<f32> = pieces.iter().map(|piece| weigh(piece)).collect();
     let weight = |run: &std::ops::Range<usize>| weights[run.clone()].iter().sum::<f32>();
-    let opens = |i: usize| pieces[i - 1].ends_with('\n') || pieces[i - 1].ends_with(". ");
+    let opens = |i: usize| openings.contains(&offset(text, pieces[i]));
     let mut best = run(0, room);
     // A run starts at a match, as what is to be done about something tends to follow its mention.
     for mut start in (1..pieces.len()).filter(|&i| weights[i] > 0.0) {
@@ -146,10 +151,18 @@ fn excerpt(text: &str, room: usize, weigh: impl Fn(&str) -> f32) -> String {
     format!("{before}{}{after}", pieces[best].concat().trim())
 }
 
-/// Cuts text after lines and sentences, and long ones after a word, keeping every byte.
-fn pieces(text: &str) -> Vec<&str> {
+/// Where a line starts or a sentence follows another, and the text's two ends.
+fn openings(text: &str) -> BTreeSet<usize> {
+    let next =
+        sentences(text).into_iter().map(|it| text.len() - text[it.end..].trim_start_matches(' ').len());
+    let lines = text.split_inclusive('\n').map(|line| offset(text, line));
+    next.filter(|&at| !text[at..].starts_with('\n')).chain(lines).chain([text.len()]).collect()
+}
+
+/// Cuts text at its `openings`, and long pieces after a word, keeping every byte.
+fn pieces<'a>(text: &'a str, openings: &BTreeSet<usize>) -> Vec<&'a str> {
     let mut pieces = Vec::new();
-    for mut rest in text.split_inclusive('\n').flat_map(|line| line.split_inclusive(". ")) {
+    for mut rest in openings.iter().zip(openings.iter().skip(1)).map(|(&start, &end)| &text[start..end]) {
         while rest.len() > LONGEST_PIECE_BYTES {
             let most = rest.floor_char_boundary(LONGEST_PIECE_BYTES);
             let (piece, after) = rest.split_at(rest[..most].rfind(' ').map_or(most, |space| space + 1));
