@@ -159,6 +159,20 @@ def test_a_fault_of_the_index_is_mended_and_restored(bg):
     assert (folder / "MEMORY.md").read_bytes() == index
 
 
+def test_a_token_in_the_name_of_a_file_reaches_no_judge_or_agent(bg):
+    body = "aZ3kQ9mP2xL7vB4nR8tY1cW6dF5gH0jK3sE9"
+    notes = {
+        "gh" + f"p_{body}.md": "Deploy the kiln service with the blue pipeline after the tests pass.",
+        "green.md": "Deploy the kiln service with the green pipeline before the tests pass.",
+    }
+    folder = write(bg.home / "memory", notes)
+    bg.run("scan", "--notes", folder)
+    (question,) = bg.json("questions")["questions"]
+    shown = [question["prompt"], bg.run("recall", "blue pipeline", "--notes", folder).stdout]
+    shown.append(bg.run("notes", "--notes", folder).stdout)
+    assert all("blue pipeline" in text and body.lower() not in text.lower() for text in shown)
+
+
 def test_a_source_marked_read_only_is_not_written(bg):
     folder, finding = twins(bg)
     before = contents(folder)

@@ -5,7 +5,7 @@ use helix_bg_engine::dirs::Dirs;
 use helix_bg_engine::finding::{Evidence, FieldKind};
 use helix_bg_engine::note::{NoteView, Place};
 use helix_bg_engine::problem::{Problem, ProblemKind};
-use helix_bg_engine::text::{count, shorten};
+use helix_bg_engine::text::{count, secrets, shorten};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -68,7 +68,7 @@ pub fn finding(finding: &Finding, dirs: &Dirs) -> String {
 
 pub fn note_heading(note: &NoteView, dirs: &Dirs) -> String {
     let file = match &note.place {
-        Place::File { path, line } => format!(" · {}:{line}", dirs.abbreviate(path)),
+        Place::File { path, line } => format!(" · {}:{line}", secrets::mask(&dirs.abbreviate(path))),
         Place::Log { .. } => String::new(),
     };
     format!("{} · {}{file} · note {}", shorten(&note.topic, 255), date(note.created), note.id)

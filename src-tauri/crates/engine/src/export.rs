@@ -165,7 +165,7 @@ fn page(note: &Note, names: &HashMap<&str, &str>) -> String {
         "tags": tags,
         "cites": view.cites,
         "origin": note.origin,
-        "source": note.file().unwrap_or(&note.source.path).to_string_lossy(),
+        "source": secrets::mask(&note.file().unwrap_or(&note.source.path).to_string_lossy()),
     });
     let mut page = String::from("---\n");
     for (key, value) in properties.as_object().into_iter().flatten() {

@@ -180,7 +180,7 @@ impl Recent {
     fn of(note: &Note, time: Timestamp, since: Timestamp, dirs: &Dirs) -> Self {
         let topic = mask(&note.topic).into_owned();
         let place = match &note.place {
-            Place::File { path, line } => format!("{}:{line}", dirs.abbreviate(path)),
+            Place::File { path, line } => format!("{}:{line}", mask(&dirs.abbreviate(path))),
             Place::Log { .. } => topic.clone(),
         };
         let citation = Citation { of: Cited::Note, id: note.id.clone(), label: gist(&note.text), place };

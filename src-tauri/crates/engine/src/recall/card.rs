@@ -60,7 +60,7 @@ impl Card {
         Self {
             id: note.id.clone(),
             project: note.project.clone(),
-            provenance: format!("{place}, {}{past}", date.as_deref().unwrap_or("undated")),
+            provenance: format!("{}, {}{past}", masked(&place), date.as_deref().unwrap_or("undated")),
             topic,
             file,
             line,

@@ -9,6 +9,7 @@ use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::{DeadLink, Fault, FaultKind};
 use helix_bg_core::note::Note;
 use helix_bg_core::purpose::{Agent, Role};
+use helix_bg_core::secrets::mask;
 use helix_bg_core::source::Source;
 use helix_bg_core::source::files::{LOADED_BYTES, LOADED_LINES};
 use helix_bg_core::{hash, phrase};
@@ -137,7 +138,9 @@ fn unlisted(shelf: &Shelf, index: &File, purposes: &[Purpose]) -> Vec<(Piece, Fa
         let title = title.or(file.found.file_stem()?.to_str())?;
         let line =
             index::line(&index.found, &file.found, title, front.get("description").unwrap_or(&headline));
-        Some((document.lines(last.range.clone()), FaultKind::Unlisted { file: file.path.clone(), line }))
+        // A secret in the file's name would be masked in the line, which would then lead nowhere.
+        let fault = (mask(&line) == line).then(|| FaultKind::Unlisted { file: file.path.clone(), line })?;
+        Some((document.lines(last.range.clone()), fault))
     });
     omitted.take(MOST_OF_A_KIND).collect()
 }

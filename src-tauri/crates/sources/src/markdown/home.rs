@@ -9,6 +9,7 @@ use helix_bg_core::checkout;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::phrase;
 use helix_bg_core::purpose::Agent;
+use helix_bg_core::secrets::mask;
 use helix_bg_core::source::{Source, SourceKind, files};
 
 use crate::discovery::{self, Owner, Survey};
@@ -85,13 +86,13 @@ impl Home {
         let folders = file.parent().and_then(|parent| parent.strip_prefix(&self.base).ok());
         let folders = folders.into_iter().flatten().map(|folder| folder.to_string_lossy());
         let mut parts: Vec<String> =
-            folders.filter(|f| !f.starts_with('.')).map(|f| phrase::slug(&f)).collect();
+            folders.filter(|f| !f.starts_with('.')).map(|f| phrase::slug(&mask(&f))).collect();
         parts.retain(|part| !part.is_empty());
         if !is_whole || parts.is_empty() {
             // Every skill's file has the same name.
             let named =
                 file.parent().filter(|_| parts.is_empty() && file.ends_with(files::SKILL)).unwrap_or(file);
-            let stem = phrase::slug(&named.file_stem().unwrap_or_default().to_string_lossy());
+            let stem = phrase::slug(&mask(&named.file_stem().unwrap_or_default().to_string_lossy()));
             parts.push(if stem.is_empty() { "notes".to_owned() } else { stem });
         }
         parts.extend(heading.map(short_name).filter(|name| !name.is_empty()));
@@ -112,7 +113,7 @@ impl Home {
 
 /// A heading or a headline as a topic or file name. A secret is masked before it loses its shape.
 pub fn short_name(title: &str) -> String {
-    phrase::slug(&phrase::shorten(&helix_bg_core::secrets::mask(title), 56))
+    phrase::slug(&phrase::shorten(&mask(title), 56))
 }
 
 fn is_personal(path: &Path, dirs: &Dirs) -> bool {

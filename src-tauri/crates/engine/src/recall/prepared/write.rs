@@ -204,7 +204,7 @@ fn cause(finding: &Finding, cards: &[(Card, Warning)]) -> Cause {
     let (card, warning) = &cards[0];
     let place = card.file.as_ref().and_then(|file| file.file_name()?.to_str()).unwrap_or(&card.topic);
     let number = warning.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let named = format!("[{}] in {}{number}", card.id, inline(place, 40));
+    let named = format!("[{}] in {}{number}", card.id, inline(&Masked::new(place), 40));
     let claim = freshness::claim(finding, card).filter(|_| warning.reason == Doubt::Superseded);
     let line = match (claim, cards.len() - 1) {
         (Some(claim), _) => format!("{named} says {}, but {}", quoted(claim, 90), warning.message),
