@@ -159,6 +159,15 @@ def test_a_fault_of_the_index_is_mended_and_restored(bg):
     assert (folder / "MEMORY.md").read_bytes() == index
 
 
+def test_a_dead_index_line_keeps_the_items_below_it(bg):
+    index = "- [Here](here.md)\n- [Gone](gone.md) — rollbacks\n  - Ask before a rollback.\n"
+    folder = write(bg.home / "memory", {"MEMORY.md": index, "here.md": FACT})
+    (finding,) = bg.find("quality", "--notes", folder)
+    bg.run("approve", finding["id"])
+    assert (folder / "MEMORY.md").read_text() == index.replace("[Gone](gone.md)", "`gone.md`")
+    assert bg.find("quality", "--notes", folder) == []
+
+
 def test_a_token_in_the_name_of_a_file_reaches_no_judge_or_agent(bg):
     body = "aZ3kQ9mP2xL7vB4nR8tY1cW6dF5gH0jK3sE9"
     notes = {
@@ -168,8 +177,8 @@ def test_a_token_in_the_name_of_a_file_reaches_no_judge_or_agent(bg):
     folder = write(bg.home / "memory", notes)
     bg.run("scan", "--notes", folder)
     (question,) = bg.json("questions")["questions"]
-    shown = [question["prompt"], bg.run("recall", "blue pipeline", "--notes", folder).stdout]
-    shown.append(bg.run("notes", "--notes", folder).stdout)
+    recalled = bg.run("recall", "blue pipeline", "--notes", folder)
+    shown = [question["prompt"], recalled, bg.run("notes", "--notes", folder)]
     assert all("blue pipeline" in text and body.lower() not in text.lower() for text in shown)
 
 

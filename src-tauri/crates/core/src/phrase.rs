@@ -52,7 +52,7 @@ pub fn day(time: Timestamp) -> Date {
     time.to_zoned(TimeZone::system()).date()
 }
 
-/// "1 note", "3 notes". Scripts read these numbers, so they have no commas.
+/// "1 note", "1200 notes".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }

@@ -131,8 +131,8 @@ fn dead_links(key: String, detail: Detail, faults: &[&Fault]) -> Draft {
         _ => format!("{file} {verb} {} files that are not there", names.len()),
     };
     let what = count(names.len(), if is_import { "import" } else { "index line" });
-    let label =
-        format!("{} {what}", if all().any(|(_, link)| link.now.is_some()) { "Mend" } else { "Remove" });
+    let stays = all().any(|(_, link)| link.now.is_some() || !(is_import || link.is_alone));
+    let label = format!("{} {what}", if stays { "Mend" } else { "Remove" });
     let (precision, summary) = match is_import {
         true => (BROKEN_IMPORT, "The agent skips an import that it cannot find, and says nothing."),
         false => (DEAD_INDEX_LINE, "The agent reads the line in every session and cannot open the file."),

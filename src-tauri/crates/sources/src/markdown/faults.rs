@@ -98,7 +98,7 @@ fn dead_lines(shelf: &Shelf, file: &File) -> Vec<(Piece, FaultKind)> {
             _ => false,
         };
         let piece = is_gone.then(|| document.lines(line.range.clone()))?;
-        let dead = dead_link(shelf, file, link, &piece, line.is_single);
+        let dead = dead_link(shelf, file, link, &piece, line.stands_alone(&document.text));
         Some((piece, FaultKind::DeadIndexLine(dead)))
     });
     dead.take(MOST_OF_A_KIND).collect()

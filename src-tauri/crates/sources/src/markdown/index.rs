@@ -19,6 +19,15 @@ pub struct IndexLine {
     pub is_single: bool,
 }
 
+impl IndexLine {
+    /// Whether it can go with its file. Items below it would be left under another.
+    pub fn stands_alone(&self, text: &str) -> bool {
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let next = text[self.range.end..].lines().find(|line| !line.trim().is_empty());
+        self.is_single && next.is_none_or(|next| indent(next) <= indent(&text[self.range.clone()]))
+    }
+}
+
 pub fn is_memory_index(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem == "MEMORY")
 }

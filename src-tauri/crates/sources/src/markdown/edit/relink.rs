@@ -118,8 +118,8 @@ impl Desk<'_> {
     ) {
         let file = &self.shelf.files[i];
         let document = &file.document;
-        let index_line =
-            document.index_lines.iter().find(|it| it.is_single && it.range.contains(&link.whole.start));
+        let index_line = document.index_lines.iter().find(|it| it.range.contains(&link.whole.start));
+        let index_line = index_line.filter(|it| it.stands_alone(&document.text));
         let line = index_line.map(|line| line.range.clone()).or_else(|| self.own_line(i, link));
         let adds_nothing = successor.is_none_or(|to| {
             let is_linked = |other: &Link| {
