@@ -1,6 +1,7 @@
 //! Reads and writes the formats that notes are kept in.
 
 pub mod conversations;
+mod differences;
 pub mod discovery;
 pub mod format;
 pub mod helix;
@@ -10,4 +11,5 @@ mod reading;
 mod unmask;
 pub mod write;
 
+pub use differences::differences;
 pub use reading::Reading;

@@ -5,11 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use helix_bg_core::hash;
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::Algorithm;
 
 /// 48 bits, which any reader of JSON keeps. An odd one says something by itself, and so is wanted only once.
 pub type Line = u64;
@@ -17,8 +16,6 @@ pub type Line = u64;
 pub const BLANK: Line = 0;
 /// Fewer words may be a label or a command, which rightly stands in two sections.
 const WORDS_OF_A_STATEMENT: usize = 5;
-/// After this the comparison settles for larger hunks, which may conflict but lose nothing.
-const LONGEST_COMPARISON: Duration = Duration::from_secs(2);
 
 /// The three differ only where the sides conflict.
 #[derive(Default)]
@@ -155,20 +152,8 @@ fn standing_once(lines: &[Line]) -> HashSet<Line> {
     counts.into_iter().filter_map(|(line, count)| (count == 1).then_some(line)).collect()
 }
 
-/// The stretches in which two lists differ, in the one and in the other.
 fn differences(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
-    let deadline = Some(Instant::now() + LONGEST_COMPARISON);
-    let (mut changes, mut i, mut j) = (Vec::<(Range<usize>, Range<usize>)>::new(), 0, 0);
-    for step in similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, deadline) {
-        let (from, to) = (i..i + step.old_range().len(), j..j + step.new_range().len());
-        (i, j) = (from.end, to.end);
-        match changes.last_mut() {
-            _ if step.tag() == DiffTag::Equal => {}
-            Some(last) if last.0.end == from.start => (last.0.end, last.1.end) = (i, j),
-            _ => changes.push((from, to)),
-        }
-    }
-    changes
+    helix_bg_sources::differences(Algorithm::Patience, old, new)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use helix_bg_core::phrase::one_line;
 use helix_bg_core::secrets;
 use serde::{Deserialize, Serialize};
 
@@ -127,9 +128,9 @@ pub fn said(text: &str) -> HashSet<String> {
     for link in links::find(text, 0).into_iter().filter(links::Link::names_a_note) {
         bytes[link.whole].fill(b' ');
     }
-    let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
+
     let text = String::from_utf8_lossy(&bytes);
-    text.lines().filter(|line| line.contains(char::is_alphanumeric)).map(words).collect()
+    text.lines().filter(|line| line.contains(char::is_alphanumeric)).map(one_line).collect()
 }
 
 /// With a star for each byte of a secret, so that offsets hold.

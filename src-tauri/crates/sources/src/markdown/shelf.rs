@@ -129,8 +129,7 @@ impl Shelf {
             match (from.and_then(|path| self.at(&path)), to) {
                 (Some(known), to) => drop(changed.insert(known, to)),
                 (None, Some((path, document))) => {
-                    let homes = self.files.iter().map(|it| &it.home).filter(|it| path.starts_with(&it.base));
-                    let home = homes.max_by_key(|it| it.base.as_os_str().len()).unwrap_or(&self.top).clone();
+                    let home = self.home_of(&path).clone();
                     let (found, is_rules) = (path.clone(), files::is_instructions(&path));
                     let (is_pinned, digest, guess) = Default::default();
                     let file = File {
@@ -167,6 +166,12 @@ impl Shelf {
             .by_path
             .extend(self.by_path.into_iter().filter_map(|(path, i)| Some((path, *staying.get(&i)?))));
         after
+    }
+
+    /// For a file that need not be on the shelf.
+    pub fn home_of(&self, path: &Path) -> &Rc<Home> {
+        let homes = self.files.iter().map(|file| &file.home).filter(|it| path.starts_with(&it.base));
+        homes.max_by_key(|it| it.base.as_os_str().len()).unwrap_or(&self.top)
     }
 
     pub fn at(&self, path: &Path) -> Option<usize> {

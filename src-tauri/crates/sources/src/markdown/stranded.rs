@@ -116,11 +116,7 @@ pub fn carry(source: &Source, shelf: &Shelf, to: &Path) -> Result<Plan> {
         }
         patches.extend(Patch::between(before, None));
     }
-    patches.sort_by_key(|patch| (!patch.takes_a_name(), patch.after.is_none()));
-    let above = patches.iter().flat_map(|patch| patch.path().ancestors().skip(1));
-    let made: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
-    let folders = made.into_iter().rev().map(Path::to_owned).collect();
-    Ok(Plan { files: patches, folders, warnings, ..Plan::default() })
+    Ok(Plan::of(patches, warnings))
 }
 
 /// `more` after `bytes`, without its front matter. An index gains only the lines that it lacks.

@@ -144,7 +144,7 @@ impl<'a> Files<'a> {
     }
 
     fn plan(self) -> Result<Plan> {
-        let mut plan = Plan { is_whole: true, ..Plan::default() };
+        let (mut files, mut warnings) = (Vec::new(), Vec::new());
         for (path, (before, text)) in &self.touched {
             let bytes = before.as_deref().unwrap_or_default();
             let (encoding, old) = (Encoding::of(bytes), encoding::decode(bytes));
@@ -155,15 +155,11 @@ impl<'a> Files<'a> {
                 path.display()
             );
             let index = text.as_ref().filter(|_| is_index(path));
-            plan.warnings.extend(index.and_then(|text| length_warning(path, &old, text)));
+            warnings.extend(index.and_then(|text| length_warning(path, &old, text)));
             let [before, after] = [before, &after].map(|bytes| Some((&**path, bytes.as_deref()?)));
-            plan.files.extend(Patch::between(before, after));
+            files.extend(Patch::between(before, after));
         }
-        plan.files.sort_by_key(|patch| (!patch.takes_a_name(), patch.after.is_none()));
-        let above = plan.files.iter().flat_map(|patch| patch.path().ancestors().skip(1));
-        let made: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
-        plan.folders = made.into_iter().rev().map(Path::to_owned).collect();
-        Ok(plan)
+        Ok(Plan { is_whole: true, ..Plan::of(files, warnings) })
     }
 }
 
@@ -227,7 +223,7 @@ fn around_entries(own: &str, old: &str) -> String {
     let was: Vec<&str> = places.iter().map(|line| &old[line.clone()]).collect();
     let is: Vec<&str> = own.split_inclusive('\n').collect();
     let (mut new, mut copied) = (String::new(), 0);
-    for (from, to) in patch::differences(similar::Algorithm::Patience, &was, &is) {
+    for (from, to) in crate::differences(similar::Algorithm::Patience, &was, &is) {
         let mut arriving = is[to].iter().copied().peekable();
         for line in &places[from.clone()] {
             new.push_str(&old[copied..line.start]);

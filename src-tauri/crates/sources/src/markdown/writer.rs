@@ -1,7 +1,7 @@
 //! Changes a Markdown source for `apply`.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -38,6 +38,17 @@ pub struct Plan {
     /// It puts whole files into a folder that may hold much besides notes, and so is not read for links.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_whole: bool,
+}
+
+impl Plan {
+    /// For whole files, whose new folders an undo takes away again.
+    pub(super) fn of(mut files: Vec<Patch>, warnings: Vec<String>) -> Self {
+        files.sort_by_key(|patch| (!patch.takes_a_name(), patch.after.is_none()));
+        let above = files.iter().flat_map(|patch| patch.path().ancestors().skip(1));
+        let made: BTreeSet<&Path> = above.filter(|folder| !folder.exists()).collect();
+        let folders = made.into_iter().rev().map(Path::to_owned).collect();
+        Self { files, folders, warnings, ..Self::default() }
+    }
 }
 
 impl Writer {

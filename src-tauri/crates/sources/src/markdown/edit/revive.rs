@@ -40,8 +40,7 @@ impl Desk<'_> {
         ensure!(is_own, "{}: is not a Markdown file of {}", path.display(), self.source.path.display());
         self.append(&path, Vec::new(), file_text(note));
 
-        let homes = self.shelf.files.iter().map(|file| &file.home).filter(|it| path.starts_with(&it.base));
-        let home = homes.max_by_key(|it| it.base.as_os_str().len()).unwrap_or(&self.shelf.top);
+        let home = self.shelf.home_of(&path);
         let index = home.index();
         let index = index.canonicalize().unwrap_or(index);
         if home.convention == Convention::Memory && index != path && !self.lists(&index, &path) {

@@ -8,7 +8,7 @@ use helix_bg_core::encoding::{self, Encoding, Splice};
 use helix_bg_core::hash;
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, Hunk, Patch, differences};
+use super::{Fit, Hunk, Patch};
 use crate::markdown::revised::are_alike;
 use crate::markdown::{marks, structure};
 
@@ -107,7 +107,9 @@ impl<'a> Now<'a> {
         let ((old_lines, old), (new_lines, new)) = (with_text(&base.lines), with_text(&own.lines));
         let (mut fates, mut done) = (vec![Fate::Changed(0..0); base.lines.len()], (0, 0));
         let end = (old.len()..old.len(), new.len()..new.len());
-        for (from, to) in differences(similar::Algorithm::Patience, &old, &new).into_iter().chain([end]) {
+        for (from, to) in
+            crate::differences(similar::Algorithm::Patience, &old, &new).into_iter().chain([end])
+        {
             for (was, is) in old_lines[done.0..from.start].iter().zip(&new_lines[done.1..]) {
                 fates[*was] = Fate::Kept(*is);
             }

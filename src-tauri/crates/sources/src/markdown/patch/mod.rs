@@ -2,12 +2,10 @@
 
 mod merge;
 
-use std::hash::Hash;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use helix_bg_core::encoding::{self, Encoding};
@@ -19,12 +17,11 @@ use similar::Algorithm;
 
 use self::merge::Fingerprint;
 use super::structure;
+use crate::differences;
 use crate::write::{Change, Changed, Side};
 
 /// As in a unified diff.
 const CONTEXT_LINES: usize = 3;
-/// After this the comparison settles for larger hunks, which are just as exact.
-const LONGEST_COMPARISON: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Patch {
@@ -287,28 +284,6 @@ fn without_key_lines(neighbours: &str) -> String {
     let is_base64 =
         |line: &str| line.len() >= 40 && line.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
     neighbours.split_inclusive('\n').map(|line| if is_base64(line.trim()) { "…\n" } else { line }).collect()
-}
-
-/// The stretches in which two lists differ, in the one and in the other.
-pub(super) fn differences<T: Eq + Ord + Hash>(
-    algorithm: Algorithm,
-    old: &[T],
-    new: &[T],
-) -> Vec<(Range<usize>, Range<usize>)> {
-    let deadline = Some(Instant::now() + LONGEST_COMPARISON);
-    let steps = similar::capture_diff_slices_deadline(algorithm, old, new, deadline);
-    // From the lengths alone, so that each changed stretch is one hunk however it was reached.
-    let (mut changes, mut i, mut j) = (Vec::<(Range<usize>, Range<usize>)>::new(), 0, 0);
-    for step in steps {
-        let (from, to) = (i..i + step.old_range().len(), j..j + step.new_range().len());
-        (i, j) = (from.end, to.end);
-        match changes.last_mut() {
-            _ if step.tag() == similar::DiffTag::Equal => {}
-            Some(last) if last.0.end == from.start => (last.0.end, last.1.end) = (i, j),
-            _ => changes.push((from, to)),
-        }
-    }
-    changes
 }
 
 /// Each line with the heading that it is under. A rule that moves to a new heading is then a line that goes
