@@ -59,7 +59,7 @@ fn change<'a>(files: &mut BTreeMap<&'a str, String>, lines: &[&'a str]) -> Resul
 }
 
 fn git(folder: &Path, arguments: &[&str], input: Stdio) -> Result<()> {
-    let mut command = Command::new(helix_bg_engine::code::git::program()?);
+    let mut command = Command::new(helix_bg_engine::git_program()?);
     // An inherited GIT_DIR would aim these commands at one of the user's own repositories.
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
         command.env_remove(name);

@@ -12,7 +12,7 @@ use super::outline::{Outline, word_hash};
 use super::role::{self, Language};
 
 const WORDS_SPACE: &str = "code-words-1";
-const OUTLINES_SPACE: &str = "code-outline-3";
+const OUTLINES_SPACE: &str = "code-outline-4";
 /// No source file that people write is larger. The rest of such a file is not read.
 const LARGEST_BYTES: u64 = 8 << 20;
 /// The low bits of an entry of [`Words`] hold a count.

@@ -17,7 +17,7 @@ use super::reference::{Claim, Reference};
 use super::tree::Tree;
 use super::{head, verdict};
 
-const ANSWERS_SPACE: &str = "code-answers-4";
+const ANSWERS_SPACE: &str = "code-answers-5";
 /// An agent notes what it has just written, and commits it later in the working day.
 const UNCOMMITTED_FOR: SignedDuration = SignedDuration::from_hours(8);
 /// How many commits back a note with no date is tried, nearest first.

@@ -54,17 +54,12 @@ fn is_there(tree: &Tree, name: &str) -> bool {
     tree.has_stem(name) || tree.is_in_code(name) || tree.is_in_tests(name)
 }
 
-/// Whether most of the names are the repository's, and hardly any is one that it only uses. One that starts or
-/// ends with the same word counts twice.
+/// Whether most of the names are the repository's files, functions and types, and hardly any is one that it only
+/// uses. Its strings, fields and variables may be another's vocabulary. One that starts or ends with the same word
+/// counts twice.
 fn is_among_own(tree: &Tree, parts: &[&str], kin: &[String]) -> bool {
     let is_own = |name: &&String| {
-        let is_quoted =
-            |line: &str| ['"', '\''].iter().any(|mark| line.contains(&format!("{mark}{name}{mark}")));
-        tree.has_stem(name)
-            || symbols::is_declared(tree, name)
-            || is_variable(name) && tree.is_in_code(name)
-            || name.starts_with(char::is_lowercase)
-                && (tree.is_on_a_line(name, is_quoted) || tree.has_stem(&format!("test_{name}")))
+        tree.has_stem(name) || symbols::is_defined(tree, name) || tree.has_stem(&format!("test_{name}"))
     };
     let (own, others): (Vec<&String>, Vec<&String>) = kin.iter().partition(is_own);
     let is_alike = |name: &&&String| {

@@ -4,6 +4,7 @@ mod activity;
 mod blobs;
 mod change;
 mod declared;
+mod disagreements;
 mod facts;
 mod folders;
 pub mod git;

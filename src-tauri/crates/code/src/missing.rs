@@ -50,6 +50,9 @@ pub fn path(tree: &Tree, root: &Path, spelled: &str, claim: &Claim, step: Step) 
     if paths::is_outside_git(tree, &whole) || whole.split('/').any(|part| among(MADE_FOLDERS, part)) {
         return None;
     }
+    if !is_file && !claim.is_run && !among(role::SCRIPT_FOLDERS, top) && !is_among_code(history, &whole) {
+        return None;
+    }
     let mut namesakes = history.ending_with(name).filter(|path| history.exists(path, history.last()));
     let (namesake, more) = (namesakes.next(), namesakes.next());
     // `nginx.conf.j2` is what `nginx.conf` is made from.
@@ -158,6 +161,14 @@ fn beside_kin(history: &History, root: &Path, end: &str, claim: &Claim) -> Optio
         .filter_map(Path::to_str)
         .find(holds_most)
         .map(|base| within(base, end))
+}
+
+/// Git holds no empty folder. One for messages, uploads or reports may well be empty, and one for code is not.
+fn is_among_code(history: &History, folder: &str) -> bool {
+    let mut above = folder.rmatch_indices('/').map(|(at, _)| &folder[..at]);
+    above.find(|parent| history.exists(parent, history.last())).is_none_or(|parent| {
+        history.under(parent).any(|(_, file)| file.language.is_some() && file.at(history.last()).is_some())
+    })
 }
 
 fn within(base: &str, path: &str) -> String {

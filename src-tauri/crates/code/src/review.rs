@@ -10,21 +10,18 @@ use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::source::{SourceKind, files};
 use helix_bg_core::{encoding, secrets};
-use helix_bg_text::lexicon::among;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
-use super::change::{self, Change, ChangeKind};
+use super::change::{Change, ChangeKind};
+use super::disagreements::{Given, disagreements};
 use super::git::Git;
 use super::inspect::{self, Answer, Question, Written};
 use super::manifest::Manifest;
 use super::outline::{line_around, names};
-use super::reference::{self, Mention, Reference, Version};
+use super::reference::{self, Mention, Reference};
 use super::{paths, role};
 
-/// What instruction files can disagree about although the repository pins no version of it.
-const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
-    postgres mysql redis";
 /// The branch that holds an entry and its change is mostly merged by then.
 const MERGED_WITHIN: SignedDuration = SignedDuration::from_hours(48);
 /// More than a framework's sample layout shares with a project by chance.
@@ -124,6 +121,7 @@ pub(super) fn review(
         match own.into_iter().find_map(Answer::change) {
             Some(change)
                 if change.is_known_to(&notes[note].text)
+                    || is_obeyed(&notes[note], &mention, &change)
                     || is_generated(&notes[note], &mention, &change)
                     || is_told_by(&notes[note], &change)
                     || is_uncommitted(git.root(), &mention, &change) => {}
@@ -189,6 +187,11 @@ fn repeats(stale: &[Stale], unsettled: Vec<(usize, Mention)>, notes: &[Note]) ->
     unsettled.into_iter().filter_map(repeat).collect()
 }
 
+/// A ban on something holds all the more once that is gone.
+fn is_obeyed(note: &Note, mention: &Mention, change: &Change) -> bool {
+    change.now.is_none() && mention.cite.is_none() && reference::is_banned(&note.text, mention.range.start)
+}
+
 /// What a line calls generated can be made again after it has left git.
 fn is_generated(note: &Note, mention: &Mention, change: &Change) -> bool {
     let line = || &note.text[line_around(&note.text, mention.range.start)];
@@ -205,7 +208,7 @@ fn is_told_by(note: &Note, change: &Change) -> bool {
         && note.last_written().is_some_and(|written| change.hunk.when.duration_since(written) < MERGED_WITHIN)
 }
 
-fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {
+pub(super) fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {
     let Place::File { path, .. } = &note.place else { return None };
     path.strip_prefix(root).ok()
 }
@@ -226,59 +229,4 @@ fn is_uncommitted(root: &Path, mention: &Mention, change: &Change) -> bool {
         }),
         _ => false,
     }
-}
-
-/// A version that an instruction file gives, and that no manifest shows to be wrong.
-struct Given<'a> {
-    file: &'a Path,
-    note: usize,
-    mention: Mention,
-    version: Version,
-    is_confirmed: bool,
-}
-
-impl<'a> Given<'a> {
-    fn of(root: &Path, notes: &'a [Note], note: usize, mention: Mention, is_confirmed: bool) -> Option<Self> {
-        let Reference::Version(version) = mention.reference.clone() else { return None };
-        mention.claim.as_ref().filter(|claim| claim.is_plain && !claim.is_portable)?;
-        Some(Self { file: file_in(root, &notes[note])?, note, mention, version, is_confirmed })
-    }
-}
-
-/// Where two files for the same folder differ, the one that a manifest bears out is right, or else the newer version.
-fn disagreements(given: &[Given], notes: &[Note]) -> Vec<Stale> {
-    let mut groups: BTreeMap<_, Vec<&Given>> = BTreeMap::new();
-    for one in given {
-        let scope = &notes[one.note].scope;
-        let key = (one.version.subjects.last(), one.version.is_least, &scope.folder, &scope.globs);
-        groups.entry(key).or_default().push(one);
-    }
-    let mut found = Vec::new();
-    for ((subject, ..), group) in groups {
-        let subject = subject.map_or("", String::as_str);
-        let Some(right) = group.iter().max_by_key(|one| (one.is_confirmed, one.version.number.parts()))
-        else {
-            continue;
-        };
-        let says = |file: &Path, version: &Version| {
-            group.iter().any(|one| one.file == file && one.version.number.agrees(&version.number))
-        };
-        let is_known = right.is_confirmed || among(TOOLS, subject);
-        for wrong in group.iter().filter(|one| is_known && !one.is_confirmed) {
-            if says(right.file, &wrong.version) || says(wrong.file, &right.version) {
-                continue;
-            }
-            let note = &notes[right.note];
-            let line = &note.text[line_around(&note.text, right.mention.range.start)];
-            let hunk = change::unblamed(
-                &right.file.to_string_lossy(),
-                line,
-                note.last_written().unwrap_or_default(),
-            );
-            let change = Change::new(&wrong.version.spelled(subject), ChangeKind::Version, hunk);
-            let change = Change { now: Some(right.version.number.to_string()), ..change };
-            found.push(Stale { note: wrong.note, mention: wrong.mention.clone(), change });
-        }
-    }
-    found
 }

@@ -1,5 +1,7 @@
 //! Whether a function takes other parameters than it did.
 
+use helix_bg_text::words::is_compound;
+
 use super::change::{Change, ChangeKind};
 use super::history::Step;
 use super::outline::{Definition, Parameter, names};
@@ -53,6 +55,10 @@ pub fn change(
         return None;
     }
     let (before, after) = (was.definition.parameters.as_ref()?, is.definition.parameters.as_ref()?);
+    // A bare `spawn(task)` calls no method, but a library's function of the same everyday name.
+    if was.definition.owner.is_some() && symbol.qualifier.is_none() && !is_compound(spelled) {
+        return None;
+    }
     let is_shown =
         |list: &[Parameter]| list.iter().map(|parameter| parameter.name.as_str()).eq(shown.iter().copied());
     if !shown.is_empty() && is_shown(after) && !is_shown(before) {
@@ -76,7 +82,7 @@ pub fn change(
     Some(Change {
         now: Some(format!("({})", if is_retyped { typed() } else { listed.join(", ") })),
         minor: !symbol.shows_arguments() || is_retyped && is_shown(before) && !symbol.shows_types(),
-        ..Change::new(spelled, ChangeKind::Signature, end.hunk(tree))
+        ..Change::new(spelled, ChangeKind::Signature, end.hunk(tree, None))
     })
 }
 

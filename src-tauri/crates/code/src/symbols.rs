@@ -48,16 +48,7 @@ pub fn check_symbol(tree: &Tree, symbol: &Symbol, step: Step) -> Verdict {
 
 /// Whether the project's present code defines a function or type of this name.
 pub fn is_defined(tree: &Tree, name: &str) -> bool {
-    has_definition(tree, name, |kind| matches!(kind, Kind::Function | Kind::Type))
-}
-
-/// Likewise for a name of any kind, such as a field, a tool or a variable that it reads.
-pub fn is_declared(tree: &Tree, name: &str) -> bool {
-    has_definition(tree, name, |kind| kind != Kind::Extension)
-}
-
-fn has_definition(tree: &Tree, name: &str, is_wanted: impl Fn(Kind) -> bool) -> bool {
-    let is_it = |definition: &Definition| definition.name == name && is_wanted(definition.kind);
+    let is_it = |it: &Definition| it.name == name && matches!(it.kind, Kind::Function | Kind::Type);
     let files = tree.present_with(&Needle::new(name), Role::Code);
     declaring_first(tree, files, name).0.iter().any(|file| !tree.sites(file, is_it).is_empty())
 }
@@ -316,7 +307,7 @@ impl Search<'_> {
             return None;
         }
         let end = trail::end_in_file(tree, &old, self.step, &|definition| self.is_named(definition))?;
-        let moved = Change::new(&self.spelled(), ChangeKind::Moved, end.hunk(tree));
+        let moved = Change::new(&self.spelled(), ChangeKind::Moved, end.hunk(tree, None));
         Some(Change { now: Some(now[0].file.path.to_string()), minor: module.is_none(), ..moved })
     }
 
@@ -339,7 +330,7 @@ impl Search<'_> {
         let end = trail::end_in_file(tree, &old, *step, &|definition| self.is_named(definition))?;
         let name = &spellings[usize::from(symbol.scoped)];
         (!tree.is_on_a_line(&symbol.name, is_spelled))
-            .then(|| Change::new(name, ChangeKind::Removed, end.hunk(tree)))
+            .then(|| Change::new(name, ChangeKind::Removed, end.hunk(tree, None)))
     }
 
     fn signature(&self, then: Vec<File>, now: &[Site]) -> Option<Change> {
@@ -402,11 +393,11 @@ pub fn ended(
     ends.retain(|end| end.step == last);
     let mut renames = ends.iter().filter_map(|end| Some((end, trail::present_name(tree, end)?)));
     Some(match renames.next() {
-        Some((end, new)) if renames.all(|(_, other)| other == new) => Change {
+        Some((end, (heir, new))) if renames.all(|(_, (_, other))| other == new) => Change {
             now: Some(new.clone()),
             respelling: Some(Respelling::Name(new)),
-            ..Change::new(spelled, ChangeKind::Renamed, end.hunk(tree))
+            ..Change::new(spelled, ChangeKind::Renamed, end.hunk(tree, Some(&heir)))
         },
-        _ => Change::new(spelled, ChangeKind::Removed, ends[0].hunk(tree)),
+        _ => Change::new(spelled, ChangeKind::Removed, ends[0].hunk(tree, None)),
     })
 }

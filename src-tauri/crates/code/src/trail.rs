@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blobs::Needle;
 use super::history::{File, Step};
-use super::outline::{Definition, Kind, names};
+use super::outline::{Definition, Kind, line_around, names};
 use super::paths::successor;
 use super::tree::{Site, Tree};
 use super::{change, role};
@@ -73,24 +73,38 @@ pub fn end_in_file(
     Some(End { step: later.get(kept)?.0, site })
 }
 
-/// The name that an ended definition has now, through any number of renames.
-pub fn present_name(tree: &Tree, end: &End) -> Option<String> {
-    let (mut site, mut step) = (renamed(tree, end)?, end.step);
+/// The definition that took an ended one's place, and the name that it has now, through any number of renames.
+pub fn present_name(tree: &Tree, end: &End) -> Option<(Site, String)> {
+    let heir = renamed(tree, end)?;
+    let (mut site, mut step) = (heir.clone(), end.step);
     loop {
         let (name, kind) = (site.definition.name.clone(), site.definition.kind);
         match follow(tree, site, step, &|other| other.name == name && other.kind == kind) {
             Some(end) => (site, step) = (renamed(tree, &end)?, end.step),
-            None => return Some(name),
+            None => return Some((heir, name)),
         }
     }
 }
 
 impl End {
-    pub fn hunk(&self, tree: &Tree) -> Hunk {
+    /// It shows the `heir` too, which may be far from the old place.
+    pub fn hunk(&self, tree: &Tree, heir: Option<&Site>) -> Hunk {
         let (old, new) =
             (tree.blobs.text(&self.site.file), self.file_after(tree).map(|file| tree.blobs.text(&file)));
-        let lines =
+        let mut lines =
             change::diff_at(&old, new.as_deref().unwrap_or_default(), self.site.definition.bytes.start);
+        let is_shown = |name: &str| lines.iter().any(|&(sign, line)| sign == '+' && line.contains(name));
+        let unseen =
+            heir.filter(|heir| !is_shown(&heir.definition.name)).and_then(|Site { file, definition }| {
+                let text = tree.blobs.text(file);
+                let start = line_around(&text, text.floor_char_boundary(definition.bytes.start)).start;
+                let mut own = text[start..].lines();
+                Some((
+                    format!("{}:", file.path),
+                    own.find(|line| line.contains(&definition.name))?.to_owned(),
+                ))
+            });
+        lines.extend(unseen.iter().flat_map(|(path, line)| [(' ', path.as_str()), ('+', line.as_str())]));
         change::hunk(&tree.history.commits[self.step], &self.site.file.path, lines)
     }
 

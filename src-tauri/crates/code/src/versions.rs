@@ -43,6 +43,10 @@ pub fn too_old(manifests: &Manifests, version: &Version, step: Step) -> Option<C
     }
     let (file, pin, number) =
         numbers().min_by_key(|(_, pin, number)| (pin.kind == PinKind::Exact, number.parts()))?;
+    // So far behind, the number is that of a format or a protocol of the same name.
+    if pin.kind == PinKind::Dependency && number.parts()[0] / 2 > version.number.parts()[0] {
+        return None;
+    }
     let text = manifests.tree.blobs.text(file);
     let line = manifests::line_with(&text, &[&pin.name, &number.to_string()]).1;
     let when = manifests.tree.history.commits[step].time;

@@ -31,6 +31,7 @@ mod source_id;
 mod store;
 mod views;
 
+pub use helix_bg_code::git::program as git_program;
 pub use helix_bg_core::{
     answerer, cache, config, dirs, file, finding, hash, lock, model, note, problem, progress, question,
 };

@@ -9,7 +9,7 @@ pub mod code {
     pub use helix_bg_core::checkout::head_stamp;
 
     pub mod git {
-        pub use helix_bg_code::git::{line_times, program};
+        pub use helix_bg_code::git::line_times;
         pub use helix_bg_core::checkout::root_of;
     }
 }

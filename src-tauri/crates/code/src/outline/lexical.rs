@@ -92,7 +92,7 @@ pub fn outline(text: &str, language: Language) -> Outline {
             names(code).next().is_some_and(|first| first != "local" && among(NOT_TYPES, first));
         let declared = rules.iter().find_map(|(rule, kind)| Some((rule.captures(code)?.get(1)?, *kind)));
         if let Some((name, kind)) = declared.filter(|(_, kind)| !is_statement || *kind == Kind::Variable) {
-            let end = if kind == Kind::Function || kind == Kind::Type {
+            let end = if matches!(kind, Kind::Function | Kind::Type | Kind::Script) {
                 block_end(text, start)
             } else {
                 start + code.len()

@@ -102,6 +102,15 @@ impl Definition {
     }
 }
 
+/// What a piece of sample code declares, in whatever language. A bare `NAME = …` may set what the product reads.
+pub fn defined_by_sample(text: &str) -> impl Iterator<Item = String> {
+    let is_declared = move |it: &Definition| {
+        matches!(it.kind, Kind::Function | Kind::Type | Kind::Value)
+            && !text[it.bytes.start..].trim_start().starts_with(&it.name)
+    };
+    lexical::outline(text, Language::Words).definitions.into_iter().filter(is_declared).map(|it| it.name)
+}
+
 /// Runs of ASCII letters, digits and `_`, and of anything beyond ASCII that is a letter.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty())

@@ -1,4 +1,4 @@
-//! Tells when a note itself says that what it cites is gone.
+//! Tells when a note itself says that what it cites is gone, or must not be used.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -34,6 +34,11 @@ static AFTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"^[A-Za-z0-9_.:]*(?:\([^)\n]*\))?`?(?:{LIST}{NOUN}[:\-]? ?(?:{said})|{next_sentence})"))
 });
 
+static BANNED: LazyLock<Regex> = LazyLock::new(|| {
+    let ban = "(?:never|do not|don['’]t|must not) (?:use|call|import|invoke|run)|avoid(?: using| calling)?";
+    pattern(&format!(r"\b(?:{ban}) (?:the )?{LIST}`?[A-Za-z0-9_.:]*$"))
+});
+
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)"))).expect("a valid pattern")
 }
@@ -42,4 +47,8 @@ pub fn is_said_gone(text: &str, name: &Range<usize>) -> bool {
     let start = text.ceil_char_boundary(name.start.saturating_sub(REACH_BYTES));
     let end = text.floor_char_boundary(name.end + REACH_BYTES);
     BEFORE.is_match(&text[start..name.start]) || AFTER.is_match(&text[name.end..end])
+}
+
+pub fn is_banned(text: &str, at: usize) -> bool {
+    BANNED.is_match(&text[text.ceil_char_boundary(at.saturating_sub(REACH_BYTES))..at])
 }

@@ -87,6 +87,21 @@ impl<'a> Layout<'a> {
         found
     }
 
+    /// The header of the table's column that holds `at`.
+    pub fn column_header(&self, at: usize) -> Option<&'a str> {
+        let before = &self.text[line_around(self.text, at).start..at];
+        let column = Some(before.matches('|').count()).filter(|_| before.starts_with('|'))?;
+        let blocks = &self.structure.blocks;
+        let earlier = &blocks[..blocks.partition_point(|block| block.range.start <= at)];
+        let table = earlier.iter().rfind(|block| block.kind == BlockKind::Table)?;
+        self.text[table.range.clone()]
+            .lines()
+            .next()
+            .filter(|_| table.range.contains(&at))?
+            .split('|')
+            .nth(column)
+    }
+
     /// Whether `at` is in a code span, or in a block of commands.
     pub fn is_shell(&self, at: usize) -> bool {
         self.code_at(at).is_some_and(|(range, setting)| {

@@ -25,11 +25,12 @@ use helix_bg_text::marks::marks;
 use helix_bg_text::words::{is_compound, is_english};
 use serde::Serialize;
 
+pub(crate) use self::gone::is_banned;
 pub(crate) use self::kin::introduce;
 use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
 pub use self::versions::Version;
-use super::outline::line_around;
+use super::outline::{defined_by_sample, line_around};
 use super::role;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -143,6 +144,11 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
     ]
     .concat();
     let mut found = cited(&layout, &note.cites, others);
+    let parents = drawings::parents(&layout);
+    // What is drawn in `runs/<date>/` is a pattern.
+    found.retain(|Mention { cite, range, .. }| {
+        cite.is_some() || parents.get(&range.start).is_none_or(|parent| !parent.contains(['<', '{']))
+    });
     let Some(file) = file else { return found };
     if Claim::by(file).is_portable {
         // The sample code of a skill may be about any repository's `src/index.ts`.
@@ -153,7 +159,6 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
             !(is_sample && reference.is_path() && !role::has_distinct_name(reference.name()))
         });
     }
-    let parents = drawings::parents(&layout);
     let is_understood =
         is_english(&note.text) && note.headings.last().is_none_or(|heading| is_english(heading));
     // A dead link is a fault of the file, whatever the repository has.
@@ -161,10 +166,12 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
         let (range, at) = (&mention.range, mention.range.start);
         // The rest of a path may be left to the reader, as in `out/<name>/`.
         let is_open = note.text[range.end..].starts_with(['<', '{', '[']);
-        if mention.reference.is_path() && (is_open || stance::is_made(&layout, at)) {
+        let parent = parents.get(&at);
+        // The top of a drawing is often the name of the project.
+        let is_top = parent.is_some_and(String::is_empty);
+        if mention.reference.is_path() && (is_open || is_top || stance::is_made(&layout, at)) {
             continue;
         }
-        let parent = parents.get(&at);
         let is_meant = || match &mention.reference {
             Reference::Path(path) => match layout.setting(at) {
                 // `Chart.js` is a library.
@@ -231,12 +238,16 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
     let blocks = layout.code.iter().filter(|(_, setting)| *setting == Setting::Block).map(|(block, _)| block);
     let lessons: Vec<Range<usize>> =
         blocks.clone().filter(|block| stance::teaches_style(layout, block)).cloned().collect();
+    let programs = blocks.clone().filter(|block| !layout.is_shell(block.start));
+    let own: rustc_hash::FxHashSet<String> =
+        programs.flat_map(|block| defined_by_sample(&text[block.clone()])).collect();
     let samples: Vec<Range<usize>> =
         blocks.filter(|block| stance::illustrates(layout, block)).cloned().collect();
     found.retain(|Mention { reference, range, .. }| {
         let is_text = match reference {
             Reference::Symbol(symbol) => {
                 stance::is_in_a_string(layout, range)
+                    || own.contains(&symbol.name) && layout.setting(range.start) == Setting::Block
                     || text[..range.start].ends_with("/<")
                     || overlaps(&lessons, range) && symbol.qualifier.is_none()
             }

@@ -26,10 +26,12 @@ const UNSURE: &str = "create creates created creating new generate generates gen
     saves saved output outputs produce produces emit emits copy copies install installs installed download \
     downloads scaffold will would could might plan planned todo future proposed roadmap next optional optionally if \
     unless default defaults example examples template templates pattern convention naming ignored gitignored \
-    untracked local runtime temporary upstream external sibling separate another repo repos clone your their";
+    untracked local runtime temporary separate another clone your their";
 /// Those of [`UNSURE`] that still cast doubt where the thing is described, or the reader is sent to it.
 const DOUBTING: &str = "generated created will planned todo future proposed roadmap optional optionally if example examples \
-    ignored gitignored untracked upstream external sibling repo repos your their";
+    ignored gitignored untracked your their";
+/// The sentence may be about other code than this.
+const ELSEWHERE: &str = "upstream external sibling repo repos";
 /// Likewise for [`PAST`].
 const GONE: &str = "was were former formerly previously removed deleted dropped retired deprecated obsolete";
 /// A path after one of these is where something is put.
@@ -73,7 +75,11 @@ pub fn is_record(heading: &str) -> bool {
 pub fn is_example(layout: &Layout, at: usize) -> bool {
     let before = layout.sentence(at).start..at;
     let says = |list: &str| layout.words(before.clone()).any(|word| among(list, &word));
-    (EXAMPLE.is_match(&layout.text[before.clone()]) || says(NAMING)) && !says("see")
+    let is_in_their_column = || {
+        let header = layout.column_header(at).unwrap_or_default().to_lowercase();
+        names(&header).any(|word| among("example examples", word))
+    };
+    (EXAMPLE.is_match(&layout.text[before.clone()]) || says(NAMING) || is_in_their_column()) && !says("see")
 }
 
 /// Whether a code block's file names only show how files are to be laid out or named.
@@ -117,7 +123,7 @@ pub fn is_a_programs_string(layout: &Layout, at: usize) -> bool {
     layout.setting(at) == Setting::Block && !layout.is_shell(at) && layout.text[..at].ends_with(['"', '\''])
 }
 
-/// Whether the sentence speaks of the present, and does not forbid or deny the thing.
+/// Whether the sentence speaks of this code as it is, and does not forbid or deny the thing.
 pub fn is_present(layout: &Layout, at: usize) -> bool {
     let sentence = layout.sentence(at);
     let text = &layout.text[sentence.clone()];
@@ -128,6 +134,7 @@ pub fn is_present(layout: &Layout, at: usize) -> bool {
         || text.contains('❌')
         || text.contains("~~")
         || layout.words(sentence.start..at).any(|word| is_negation(&word))
+        || says(sentence.clone(), ELSEWHERE)
         || says(sentence, if is_pointed_at(layout, at) { GONE } else { PAST })
         || layout.lead_ins(at).into_iter().any(|range| says(range, PAST)))
 }
@@ -171,9 +178,12 @@ pub fn is_plain(layout: &Layout, at: usize, headings: &[String]) -> bool {
     let mut above = above.chain(heading.split(|c: char| !c.is_alphabetic()).map(str::to_owned));
     let doubts = |is_sure: bool| if is_sure { DOUBTING } else { UNSURE };
     let (in_sentence, in_lead) = (doubts(is_pointed_at(layout, at)), doubts(is_sent_to(layout, at)));
+    // As in "`sync` not written yet".
+    let is_denied = layout.words(at..sentence.end).take(2).any(|word| is_negation(&word));
     !is_added
+        && !is_denied
         && !layout.text[line].contains("[ ]")
         && !["cd ..", "cd ~", "cd /", "git clone"].iter().any(|away| earlier.contains(away))
         && !layout.words(sentence).any(|word| among(in_sentence, &word))
-        && !above.any(|word| among(in_lead, &word))
+        && !above.any(|word| among(in_lead, &word) || among(ELSEWHERE, &word))
 }

@@ -84,6 +84,7 @@ fn a_version_that_was_too_old_when_it_was_written() {
     let cases = [
         ("Built with React 17.", "React 17 is 19 in package.json"),
         ("Use Node 26.", ""),
+        ("Ids are React v4, always.", ""),
         ("Run Node 3 times.", ""),
     ];
     check(&upgraded(), "2026-04-01", &cases);
@@ -157,6 +158,26 @@ fn a_path_among_real_ones_or_that_the_reader_is_sent_to() {
     check(&sample, DATES[1], &cases);
     let list = "- `api/` serves⏎- `web/` shows⏎- `docs/` tells⏎- `mobile/` rings";
     check(&sample, DATES[1], &[(list, "mobile/ does not exist")]);
+}
+
+#[test]
+fn a_folder_that_may_be_empty_and_the_top_of_a_drawing() {
+    let before =
+        [("Shop/a.py", "a"), ("mail/sent/a.md", "a"), ("src/tax/a.py", "b"), ("runs/may/cash-up.md", "c")];
+    let sample =
+        Sample::changing(&before, &[("Shop/a.py", ""), ("runs/may/cash-up.md", ""), ("runs/may/b.md", "d")]);
+    let cases = [
+        ("Rates are in `src/tax/eu/`.", "src/tax/eu/ does not exist"),
+        ("Letters are in `mail/sent/unread/`.", ""),
+        ("```⏎Shop/⏎├── mail/⏎└── src/⏎```", ""),
+    ];
+    check(&sample, "2026-04-01", &cases);
+    let drawn = |top: &str| format!("```⏎{top}⏎└── cash-up.md⏎```");
+    check(
+        &sample,
+        DATES[1],
+        &[(&drawn("runs/may/"), "cash-up.md was removed"), (&drawn("runs/<month>/"), "")],
+    );
 }
 
 #[test]
@@ -253,9 +274,12 @@ fn a_name_that_never_existed_needs_something_to_tie_it_to_the_repository() {
         ("```sh⏎pytest tests/test_till.py::test_refunds⏎```", "test_refunds does not exist"),
         ("Prefer `LazyStack`, and `HttpClient.send_all()`.", ""),
         ("`CoinSlot` and `TILL_TAX_RATE` are read by `till.py`.", ""),
+        ("`round_tips()` is not in `till.py` yet.", ""),
         ("Add `round_tips()` to `till.py`, or `my_function`.", ""),
     ];
     check(&sample, DATES[1], &cases);
+    let wire = Sample::changing(&[("a.py", "ask('wind_speed', 'wind_gust')")], &[]);
+    check(&wire, DATES[1], &[("The service has `wind_speed`, `wind_gust`, `wind_chill`.", "")]);
     check(&sample, DATES[1], &[("- `HttpClient`⏎- `JsonBody`⏎- `FormBody`", "")]);
 }
 
@@ -303,6 +327,7 @@ fn a_name_that_died_before_the_line_was_written() {
     let cases = [
         ("Call `add_vat` last.", "add_vat does not exist, but with_tax does"),
         ("Never call `add_vat`.", ""),
+        ("The firm's private repo has `add_vat`.", ""),
     ];
     check(&renaming(), "2026-04-01", &cases);
 }

@@ -164,6 +164,35 @@ fn flags_variables_and_scripts() {
 }
 
 #[test]
+fn a_target_is_renamed_only_if_it_keeps_its_recipe() {
+    let sample = Sample::changing(
+        &[("Makefile", "till-up:\n\tcompose up\ntill-lint:\n\truff check\n")],
+        &[("Makefile", "till-build:\n\tbuild image\ntill-check:\n\truff check\n")],
+    );
+    check(
+        &sample,
+        &[("`make till-up`", "till-up was removed"), ("`make till-lint`", "till-lint is now till-check")],
+    );
+}
+
+#[test]
+fn a_bare_everyday_call_is_to_no_method() {
+    let class = |parameters: &str| format!("class Job:\n  def spawn(self, {parameters}): pass\n");
+    let sample = Sample::changing(&[("a.py", &class("a"))], &[("a.py", &class("a, b"))]);
+    check(&sample, &[("`spawn(task)`", ""), ("`Job.spawn(a)`", "Job.spawn now takes (a, b)")]);
+}
+
+#[test]
+fn the_hunk_of_a_rename_shows_the_new_name_wherever_it_went() {
+    let sample = Sample::changing(
+        &[("src/sale.rs", &format!("fn sell() {{}}\nfn add_vat{BODY}"))],
+        &[("src/sale.rs", "fn sell() {}\n"), ("src/tax.rs", &format!("fn with_tax{BODY}"))],
+    );
+    let diff = &sample.notes(&["`add_vat`"]).code.stale[0].change.hunk.diff;
+    assert!(diff.ends_with("\n src/tax.rs:\n+fn with_tax(sum: u32) -> u32 {"), "{diff}");
+}
+
+#[test]
 fn a_new_optional_parameter_breaks_no_call() {
     let languages = [
         ("a.py", "def payCash(PARAMS): pass\n", "sum", "sum, tip: int = 0, *more, **rest"),
@@ -244,6 +273,12 @@ fn examples_strings_records_and_exempt_lines_cite_nothing() {
         ("- [x] Add `ShopApp`", ""),
         ("`ShopApp` starts it. <!-- helix-bg: ignore -->", ""),
         ("Outdated: see below.⏎`ShopApp` starts it.", ""),
+        ("| Sort | Example |⏎|---|---|⏎| Type | `ShopApp` |", ""),
+        ("| Type | Example |⏎|---|---|⏎| `ShopApp` | A till |", "ShopApp was removed"),
+        ("```rust⏎struct ShopApp;⏎run(ShopApp);⏎```", ""),
+        ("```rust⏎run(ShopApp);⏎```", "ShopApp was removed"),
+        ("Never use `Filter` or `ShopApp`.", ""),
+        ("Never start without `ShopApp`.", "ShopApp was removed"),
         ("Parts (e.g. views) start in `ShopApp`.", "ShopApp was removed"),
         ("See, for example, `ShopApp`.", "ShopApp was removed"),
     ];

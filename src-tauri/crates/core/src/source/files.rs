@@ -128,8 +128,8 @@ pub fn is_markdown(path: &Path) -> bool {
 /// Whether an agent loads the file by its name, as a list of rules.
 pub fn is_instructions(path: &Path) -> bool {
     let own = path.file_name().unwrap_or_default();
-    // `docs/claude.md` is a page about that product.
-    let any_case = !path.parent().is_some_and(|folder| folder.ends_with("docs"));
+    // `docs/claude.md` or `docs/models/claude.md` is a page about that product.
+    let any_case = !path.ancestors().skip(1).take(2).any(|folder| folder.ends_with("docs"));
     let mut names = INSTRUCTION_FILES.iter().filter_map(|file| file.rsplit('/').next());
     names.any(|name| own == name || (any_case && own.eq_ignore_ascii_case(name)))
         || is_within(path, &RULE_FOLDERS)

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use helix_bg_code::{self as code, Change, ChangeKind, Mention, Written, git};
+use helix_bg_code::{self as code, Change, ChangeKind, Mention, Stale, Written, git};
 use helix_bg_core::cache::Cache;
 use helix_bg_core::dirs::Dirs;
 use helix_bg_core::fault::{Fault, FaultKind};
@@ -21,6 +21,7 @@ use helix_bg_core::phrase::count;
 use helix_bg_core::problem::{Problem, ProblemKind};
 use helix_bg_core::secrets;
 use helix_bg_core::source::{Source, SourceKind};
+use helix_bg_insight::mend;
 use helix_bg_sources::markdown;
 use serde::Serialize;
 
@@ -81,7 +82,11 @@ pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report>
     };
     let review = code::review_staged(&git, &notes, written).with_context(|| root.display().to_string())?;
     // A doubtful finding is fair in an inbox, but must not stop a commit.
-    let stale = review.stale.iter().filter(|stale| !stale.change.minor).filter_map(|stale| {
+    let is_sure = |Stale { note, mention, change }: &&Stale| {
+        let is_in_text = mention.cite.is_none() && !mention.in_scope;
+        !change.minor && (!is_in_text || mend::is_present(&notes[*note], mention.range.clone()))
+    };
+    let stale = review.stale.iter().filter(is_sure).filter_map(|stale| {
         let (note, mention) = (&notes[stale.note], &stale.mention);
         let (file, first) = file_of(note)?;
         let line = file.line_of(note, first, mention);

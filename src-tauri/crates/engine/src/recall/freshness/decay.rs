@@ -20,6 +20,10 @@ pub fn warnings(finding: &Finding, references: &[Reference], card: &Card) -> Vec
         if is_approved && reference.change == ChangeKind::Signature && is_rewritten(card, finding) {
             continue;
         }
+        // That a name cannot be found proves little: it may be another repository's, or yet to be made.
+        if !is_approved && reference.change == ChangeKind::Missing && reference.now.is_none() {
+            continue;
+        }
         let (name, now) = (reference.name.as_str(), reference.now.as_deref());
         let now = now.filter(|_| reference.change != ChangeKind::Signature);
         // A note may spell only a part of the name, such as a version's number.

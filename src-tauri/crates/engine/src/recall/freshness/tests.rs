@@ -62,7 +62,7 @@ fn a_warning_names_each_stale_statement() {
 }
 
 #[test]
-fn a_version_is_found_by_its_number_and_a_missing_file_blames_no_commit() {
+fn a_version_is_found_by_its_number_and_a_missing_file_waits_for_the_user() {
     let world = "kiln/db  2026-03-01  We are on SQLite v3.40.1, pinned at 3.40.1.⏎Seeds are in db/seed.sql.";
     let mut finding = decayed(world, "SQLite 3.40.1", ChangeKind::Version, Some("3.46.0"));
     finding.marks = vec![Mark { note: "0".into(), text: "3.40.1".into() }];
@@ -76,7 +76,9 @@ fn a_version_is_found_by_its_number_and_a_missing_file_blames_no_commit() {
     check(world, finding, Status::Pending, &[expected]);
     let expected =
         "0 Warning, stale at \"Seeds are in db/seed.sql.\": `db/seed.sql` is not in the repository.";
-    check(world, decayed(world, "db/seed.sql", ChangeKind::Missing, None), Status::Pending, &[expected]);
+    let missing = decayed(world, "db/seed.sql", ChangeKind::Missing, None);
+    check(world, missing.clone(), Status::Pending, &[]);
+    check(world, missing, Status::Approved, &[expected]);
 }
 
 #[test]
