@@ -77,6 +77,11 @@ fn orders_of_one_form_about_different_things_are_no_rule() {
 }
 
 #[test]
+fn a_file_that_was_named_in_the_prompt_is_not_imported_by_the_rule() {
+    assert_eq!(correction::as_rule("always update @docs/kiln.md, too"), "Always update `docs/kiln.md`, too.");
+}
+
+#[test]
 fn only_a_note_that_is_loaded_there_silences_it() {
     let note = "/rules  2026-02-01  Don't mock the database in unit tests.";
     assert_eq!(offers(&world(MOCKING, &format!("kiln{note}"))).len(), 0);
