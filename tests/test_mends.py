@@ -3,6 +3,7 @@
 import hashlib
 import os
 
+import pytest
 from world import commit
 
 MARCH = 1772359200
@@ -39,15 +40,19 @@ def test_mending_one_line_hides_no_other(bg):
     assert style.read_text() == "# Style\n\n1. Use tabs.\n2. Be brief.\n"
 
 
-def two_mends(bg):
+def raised_in(bg, text):
     repo, style = bg.home / "till", bg.home / "notes/style.md"
     commit(repo, "2026-02-01T12:00", {"a.py": "def add_vat(): pass\n", "b.py": "def pay_cash(): pass\n"})
     commit(repo, "2026-03-10T12:00", {"a.py": None, "c.py": "def main(): pass\n"})
     commit(repo, "2026-03-11T12:00", {"b.py": None})
     style.parent.mkdir()
-    style.write_text(STEPS)
+    style.write_text(text)
     os.utime(style, (MARCH, MARCH))
-    ids = [finding["id"] for finding in found(bg, "decay", "--notes", style.parent, "--repo", repo)]
+    return style, [finding["id"] for finding in found(bg, "decay", "--notes", style.parent, "--repo", repo)]
+
+
+def two_mends(bg):
+    style, ids = raised_in(bg, STEPS)
     bg.run("approve", *ids)
     assert "`" not in style.read_text() and "2. Push." in style.read_text()
     return style, ids
@@ -122,3 +127,18 @@ def test_files_with_the_same_dead_link_are_one_finding(bg):
     bg.run("approve", ids[both])
     for name, text in texts.items():
         assert (memory / name).read_text() == text.replace("- [Cones](cones.md)\n", "")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("first", ["", "Pull.\n"])
+def test_two_steps_of_one_list_go_in_either_order(bg, first, order):
+    def numbered(steps):
+        return "# Release\n\n" + "".join(f"{n}. {step}\n" for n, step in enumerate(steps.splitlines(), 1))
+
+    steps = numbered(first + "Call `add_vat`.\nTest it.\nCall `pay_cash`.\nPush.")
+    style, ids = raised_in(bg, steps)
+    bg.run("approve", *ids[::order])
+    assert style.read_text() == numbered(first + "Test it.\nPush.")
+    for finding in ids[::-order]:
+        bg.run("undo", finding)
+    assert style.read_text() == steps

@@ -100,6 +100,13 @@ impl Desk<'_> {
     ) -> Result<()> {
         let (file, piece) = (self.file(found), &found.piece);
         let (document, line) = (&file.document, file.document.line_number(piece.range.start));
+        // A list may have other numbers by now, and is numbered anew once its item has gone.
+        let (mut range, with) = without_renumbering(was, range, with);
+        if range.is_empty() && with.is_empty() {
+            return Ok(());
+        }
+        let item = with.is_empty().then(|| numbered_item(was, &range)).flatten();
+        range.start = item.unwrap_or(range.start);
         let range = revised::follow(was, &revised::without_secrets(&piece.text), range);
         let range = range.ok_or_else(|| Changed(format!("{}:{line}", file.path.display())))?;
         let words = split::trimmed(&document.text, document.locate(piece, range.clone()));
@@ -109,7 +116,7 @@ impl Desk<'_> {
             self.retire(found, None);
         } else if with.is_empty()
             && !words.is_empty()
-            && split::trimmed(&document.text, lines.clone()) == words
+            && (item.is_some() || split::trimmed(&document.text, lines.clone()) == words)
         {
             self.sheets.entry(found.file).or_default().removals.push(lines);
         } else {
@@ -134,6 +141,34 @@ impl Desk<'_> {
             }
         }
     }
+}
+
+/// A replacement less the item's number that it ends with, if it only puts another number there.
+fn without_renumbering<'a>(text: &str, range: Range<usize>, with: &'a str) -> (Range<usize>, &'a str) {
+    let start =
+        text.get(..range.end).map(|before| before.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    match start.filter(|&start| {
+        range.contains(&start) && with.parse::<u32>().is_ok() && after_number(text, start).is_some()
+    }) {
+        Some(start) => (range.start..start, ""),
+        None => (range, with),
+    }
+}
+
+/// Where the words start, if `range` is a whole item of a numbered list.
+fn numbered_item(text: &str, range: &Range<usize>) -> Option<usize> {
+    text.get(range.clone())?;
+    let core = split::trimmed(text, range.clone());
+    let ends_its_line = text[core.end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
+    after_number(text, core.start).filter(|&words| ends_its_line && words < core.end)
+}
+
+/// The end of the item's number that opens a line at `at`.
+fn after_number(text: &str, at: usize) -> Option<usize> {
+    let rest = text[at..].trim_start_matches(|c: char| c.is_ascii_digit());
+    let opens = text[..at].rsplit('\n').next()?.trim().is_empty() && rest.len() < text.len() - at;
+    let words = rest.strip_prefix(['.', ')'])?.strip_prefix(' ').filter(|_| opens)?;
+    Some(text.len() - words.len())
 }
 
 /// A file as `[[…]]` and `mem:` name it.
