@@ -32,7 +32,7 @@ macro_rules! given {
     };
 }
 
-static RULES: [Rule; 6] = [
+static RULES: [Rule; 7] = [
     Rule {
         kind: "a webhook address",
         cues: &["hooks.slack.com", "/api/webhooks/", "/webhookb2/"],
@@ -64,9 +64,10 @@ static RULES: [Rule; 6] = [
     },
     Rule {
         kind: "a password",
-        cues: &["mysql", "mariadb", "sshpass", "redis-cli", "curl "],
+        cues: &["mysql", "mariadb", "sshpass", "redis-cli", "curl ", " login "],
         pattern: Pattern::new(
             r#"(?x)(?:mysql|mariadb)\w*\ [^\n`|]*?\B-p | sshpass\ -p\ ? | redis-cli[^\n`|]*?\ -a[\ ]
+            | \ login\ (?:[^\n`|]*?\ )?-p[\ ]
             | curl\ (?:[^\n`|]|\\\n)*?\B(?:-u|--user)[\ =]["']?[\w.@%+-]*:"#,
         ),
         is_real: |value| {
@@ -75,9 +76,22 @@ static RULES: [Rule; 6] = [
     },
     Rule {
         kind: "a password",
-        cues: &["pass", "pwd", "identified by"],
+        cues: &[
+            "pass",
+            "pwd",
+            "identified by",
+            "kennwort",
+            "contraseña",
+            "senha",
+            "ароль",
+            "密码",
+            "密碼",
+            "パスワード",
+            "비밀번호",
+        ],
         pattern: Pattern::new(given!(
-            r"passw(?:or)?d|passphrase|_pass|[_;]pwd",
+            r"passw(?:or)?d|passphrase|_pass|[_;]pwd
+            |(?:pass|kenn)wort|contraseña|senha|mot\ de\ passe|(?:П|п)ароль|密码|密碼|パスワード|비밀번호",
             r"(?:--password|(?:with|encrypted|login(?:\s+\S+)?)\s+password|identified\ by)\ +"
         )),
         is_real: is_password,
@@ -92,6 +106,17 @@ static RULES: [Rule; 6] = [
             |cookie:[\ -~]*?(?:sess|sid|auth)[\w.-]*="
         )),
         is_real: is_credential,
+    },
+    Rule {
+        kind: "a credential",
+        cues: &["secret", "token", "key", "passw"],
+        // The name is one argument of a call, a command or an element, and the value is the next.
+        pattern: Pattern::new(
+            r#"(?ix)(?:secret|token|password|(?:api|access|private)[_-]?key)(?<suffix>(?:[_-][a-z0-9]+)*)
+            (?:["'](?:,\ *|\ +value=)|\(|\s+value:\ *)
+            | \w_(?:secret|token|password|(?:api|access|private|secret)_key)\ +(?:--body\ +)?"#,
+        ),
+        is_real: |value| is_unmistakable(value) && is_credential(value),
     },
 ];
 

@@ -58,6 +58,8 @@ fn placeholders_names_and_hashes_are_not_secrets() {
         "postgres://postgres:postgres@localhost:5432/app, https://user:<password>@host".to_owned(),
         "The password is required. password: 'password123'".to_owned(),
         "password: my_p4ssw0rd".to_owned(),
+        format!("It was the token {}.", drawn("0123456789abcdef", 40, 3)),
+        r#"getenv("API_KEY", "not-set-in-this-shell"), refresh_token expires_in_3600_seconds"#.to_owned(),
         "sk-learn-pipelines-and-column-transformers, npm_config_user_agent_and_registry_url".to_owned(),
     ];
     for text in texts {
@@ -125,6 +127,15 @@ fn a_value_is_masked_beside_its_name() {
         "machine api.example login me password §",
         "mysql -u root -p§ app",
         "curl -u 'admin:§' https://ci.example/",
+        "podman login -u ops -p § registry.example",
+        "ENV KILN_TOKEN §",
+        r#"env.fetch("SHOP_API_KEY", "§")"#,
+        "shop.set_token('§')",
+        "name: SMTP_PASSWORD\n  value: §",
+        r#"<setting name="ClientSecret" value="§"/>"#,
+        "Kennwort: §",
+        "Пароль: §",
+        "パスワード：§",
     ];
     assert_eq!(leaks(&shapes, &format!("7{}", random(31))), [""; 0]);
 }
