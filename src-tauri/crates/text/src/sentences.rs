@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::markdown::Structure;
 use crate::words::offset;
 
-/// Editors wrap lines at 60 columns or more, so a line under this length was ended on purpose.
+/// Editors wrap lines at 60 columns or more.
 const WRAP_COLUMN: usize = 50;
 
 /// The byte ranges of the sentences outside code blocks. A heading, list item or table row ends one.
@@ -78,8 +78,8 @@ fn runs(text: &str, code_blocks: impl Iterator<Item = Range<usize>>) -> Vec<Rang
         let continues = open.is_some_and(|previous| {
             let marker = line[..lead].trim();
             let same_quote = marker == ">" && previous.starts_with('>');
-            let cut_short = starts_anew && previous.len() < WRAP_COLUMN;
-            (marker.is_empty() || same_quote) && !(alone || is_field || cut_short)
+            let cut_short = starts_anew && is_short_line(previous);
+            (marker.is_empty() || same_quote) && !(alone || is_field || cut_short || has_a_bullet(trimmed))
         });
         match runs.last_mut() {
             Some(run) if continues => run.end = range.end,
@@ -88,6 +88,20 @@ fn runs(text: &str, code_blocks: impl Iterator<Item = Range<usize>>) -> Vec<Rang
         open = (!alone).then_some(trimmed);
     }
     runs
+}
+
+/// Whether a line was ended on purpose, and not wrapped.
+pub fn is_short_line(line: &str) -> bool {
+    line.len() < WRAP_COLUMN
+}
+
+/// Whether a line opens with a bullet that Markdown does not know: a symbol, an emoji or "(2)".
+fn has_a_bullet(line: &str) -> bool {
+    let first = line.split_once(' ').map_or("", |(first, _)| first);
+    let number = first.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let is_symbol = |c: char| !c.is_ascii() && !c.is_alphanumeric() && !"–—«»".contains(c);
+    number.is_some_and(|it| it.parse::<u8>().is_ok())
+        || first.starts_with(is_symbol) && !first.contains(char::is_alphanumeric)
 }
 
 /// The offsets at which a sentence ends within one run.
@@ -117,8 +131,15 @@ fn is_part_of_word(before: &str, sign: char, after: &str) -> bool {
     let goes_on = !after.trim_start().starts_with(|c: char| c.is_uppercase() || "`*".contains(c));
     let initial = word.len() == 1 && word.starts_with(char::is_uppercase);
     let abbreviated = ABBREVIATIONS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let is_letter = |part: &str| part.chars().count() == 1 && part.starts_with(char::is_alphabetic);
+    // As in "p.m. at" and "z. B.".
+    let dotted = goes_on && word.contains('.') && word.split('.').all(is_letter);
+    let spaced =
+        is_letter(word) && after.trim_start().split_once(". ").is_some_and(|(next, _)| is_letter(next));
     match sign {
-        '.' => abbreviated || initial || (goes_on && (word == "etc" || word.ends_with('.'))),
+        '.' => {
+            abbreviated || initial || dotted || spaced || (goes_on && (word == "etc" || word.ends_with('.')))
+        }
         _ => goes_on,
     }
 }
@@ -148,6 +169,10 @@ mod tests {
             "Use v1.2 (e.g. On CI). npm reads `a. B` first! Call save! twice.",
             &["Use v1.2 (e.g. On CI).", "npm reads `a. B` first!", "Call save! twice."],
         );
+        check(
+            "Fire at 6 a.m. on Mondays. Brenne z. B. montags.",
+            &["Fire at 6 a.m. on Mondays.", "Brenne z. B. montags."],
+        );
         check("先运行测试。再提交", &["先运行测试。", "再提交"]);
     }
 
@@ -157,6 +182,7 @@ mod tests {
             "# Ports\n- one\n  wrapped\n2. two\n\n```\nNot. Prose.\n```\nHost is a\nPort is b\n| x |",
             &["Ports", "one\n  wrapped", "two", "Host is a", "Port is b", "| x |"],
         );
+        check("• fire\n⚠️ vent\n(3) cool\n— slowly", &["• fire", "⚠️ vent", "(3) cool\n— slowly"]);
         let wrapped = "The nightly job copies every sealed segment over to\nAmazon and checks it.";
         check(wrapped, &[wrapped]);
     }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use helix_bg_core::encoding::Splice;
 use helix_bg_text::grammar::{Form, base_verb};
 use helix_bg_text::lexicon::{among, is_stop_word};
+use helix_bg_text::sentences;
 use regex::Regex;
 
 use super::enumeration::{self, Enumeration};
@@ -15,6 +16,9 @@ use super::{holds, overlap, removal};
 
 /// A longer sentence nearly always says something besides what it says about one name.
 const MOST_WORDS: usize = 30;
+/// What stands before one of these is a statement of its own. The grammar knows only English, so some others are here.
+const CONJUNCTIONS: &str =
+    "and but because except unless und aber weil außer et mais sauf pero porque excepto и но";
 
 /// What may stand before a statement: a checkbox, a symbol, a label in bold.
 static LABEL: LazyLock<Regex> =
@@ -313,13 +317,32 @@ impl<'a> Use<'a> {
 
     /// Whether nothing true goes with the sentence.
     fn is_all_about_it(&self) -> bool {
+        let sentence = &self.outline.text[self.sentence.clone()];
+        // Lines with no full stop are as likely a rule each.
+        if sentence.contains('\n')
+            && !sentence.trim_end_matches(['*', ')']).ends_with(['.', '!', ':', '。'])
+            && sentence.lines().rev().skip(1).any(sentences::is_short_line)
+        {
+            return false;
+        }
         let is_single = self.top_level(&JOINT).is_empty();
         // In Chinese and Japanese, a name that comes first is as often an object or a place.
         if self.is_subject() && !self.after().contains(helix_bg_text::words::is_unspaced) {
             return is_single || self.has_no_other(&self.sentence);
         }
         let is_main = self.parentheses(self.name.start).is_none_or(|it| it.start == self.sentence.start);
-        is_single && is_main && self.has_no_other(&self.sentence) && self.words(&self.sentence) <= MOST_WORDS
+        is_single
+            && is_main
+            && !self.joins_another()
+            && self.has_no_other(&self.sentence)
+            && self.words(&self.sentence) <= MOST_WORDS
+    }
+
+    /// Whether the name is in one of two statements, as in "Back up and run `old`" or "Run `old` and check the log".
+    fn joins_another(&self) -> bool {
+        let after: Vec<&str> = self.after().split_whitespace().collect();
+        self.before().split_whitespace().skip(1).any(|word| among(CONJUNCTIONS, word))
+            || after.windows(2).any(|pair| pair[0] == "and" && base_verb(pair[1]) == Some(pair[1]))
     }
 
     /// The sentence, and those after it that go on about "it".

@@ -51,15 +51,21 @@ pub fn sentences(outline: &Outline, paragraph: usize, range: Range<usize>) -> Op
     let (previous, next) = (first.checked_sub(1).map(|i| &all[i]), all.get(last + 1));
     let (start, end) = (all[first].start, all[last].end);
     let introduces = next.is_none() && is_lead_in(&text[start..end]);
-    let is_only_label =
-        |it: &Range<usize>| first == 1 && is_bold(&text[it.clone()]) && words(&text[it.clone()]).count() <= 3;
+    let is_only_label = |it: &Range<usize>| {
+        let label = &text[it.clone()];
+        let is_lone_alert = label.starts_with("[!") && outline.siblings(paragraph).1.is_empty();
+        first == 1 && (is_bold(label) || is_lone_alert) && words(label).count() <= 3
+    };
     let cut = match (previous, next) {
         (_, Some(next)) if leans_back(&text[next.start..]) => return None,
         (previous, None) if previous.is_none_or(is_only_label) => return whole(outline, paragraph),
         _ if introduces => return None,
         (_, Some(next)) => {
             let label = start..start + prose::label_len(&text[start..end]);
-            let label_stays = !label.is_empty()
+            let label_stays =
+                text[label.clone()].contains(char::is_alphanumeric) || !text[end..next.start].contains('\n');
+            let label_stays = label_stays
+                && !label.is_empty()
                 && !outline.names.iter().any(|name| holds(&label, name))
                 && prose::label_len(&text[next.clone()]) == 0;
             match previous
@@ -93,7 +99,9 @@ fn whole(outline: &Outline, paragraph: usize) -> Option<Vec<Splice>> {
     let ((before, after), parent) = (outline.siblings(paragraph), outline[paragraph].parent);
     let introduces = outline.source(paragraph).trim_end_matches('*').ends_with(':');
     if outline[parent].kind == Kind::Item && before.is_empty() {
-        return (after.is_empty() || introduces).then(|| block(outline, parent))?;
+        // A list below it may hold rules that are true without it.
+        let is_all = after.iter().all(|&below| introduces && outline[below].kind == Kind::Code);
+        return is_all.then(|| block(outline, parent))?;
     }
     let depends = |&next: &usize| {
         let source = outline.source(next);
@@ -169,6 +177,12 @@ fn blocks(outline: &Outline, first: usize, last: usize) -> Option<Vec<Splice>> {
         }
         (Some((previous, Kind::Rule)), _) if after.first().is_none_or(|it| kind(it) == Kind::Rule) => {
             return blocks(outline, previous, last);
+        }
+        (Some((previous, Kind::Html)), _) if outline.source(previous).starts_with("<details") => {
+            let is_bare = outline.source(previous).ends_with("</summary>");
+            if let Some(&end) = after.first().filter(|&&it| is_bare && outline.source(it) == "</details>") {
+                return blocks(outline, previous, end);
+            }
         }
         (None, _) if outline[parent].kind == Kind::Item => return None,
         _ => {}

@@ -44,6 +44,9 @@ fn a_sentence_goes_and_its_neighbours_stay() {
         ("**Owner:** ops\n**Entry:** `old_x`\n**Port:** 80", "**Owner:** ops\n**Port:** 80"),
         ("Use tabs.\n\nCall `old_x` in `main.rs`.\n\n@docs/security.md", "Use tabs.\n\n@docs/security.md"),
         ("`old_x` maps classes. Enables a slow migration. Tests must pass.", "Tests must pass."),
+        ("✅ Use tabs\n❌ Call `old_x`\n✅ Be brief", "✅ Use tabs\n✅ Be brief"),
+        ("• Call `old_x`\nBe brief.", "Be brief."),
+        ("<rules>\n- Use tabs.\n- Call `old_x`.\n</rules>", "<rules>\n- Use tabs.\n</rules>"),
         ("先运行测试。调用 `old_x`。", "先运行测试。"),
         ("# Sync\n\nCall `old_x` at night.", "retired"),
     ]);
@@ -89,6 +92,14 @@ fn what_would_lose_a_truth_or_no_longer_read_is_left_to_a_person() {
         "Lift with care.[^1]\n\n[^1]: `old_x` does the lifting.",
         "| Job | How |\n|---|---|\n| Release | `old_x`, only after review; never on Fridays |",
         "After `old_x`, `read` blocks.",
+        "Empty the kiln and run `old_x`.",
+        "Run `old_x` and check the vent.",
+        "Never open the kiln unless `old_x` says so.",
+        "<my_rules>\n- Use tabs.\n- Call `old_x`.\n</my_rules>",
+        "<my_rules>\n- Use tabs.\n- `old_x`: syncs\n</my_rules>",
+        "use tabs\ncall `old_x`\nbe brief",
+        "- Each firing, as logged by `old_x`:\n  - Wear gloves.",
+        "<rules>\nCall `old_x`.\n</rules>",
         "Call `old_x` at night and never edit generated files.",
         "Pass `Config` to `old_x` before `run`.",
         "Call `old_x` before each large deploy. Otherwise the cache is cold.",
@@ -125,6 +136,11 @@ fn an_emptied_lead_in_heading_or_table_goes_too() {
         ("## A\n\n`old_x` is slow.\n\n### B\n\nBye.", "## A\n\n### B\n\nBye."),
         ("Hi.\n\n---\n\n## A\n\n`old_x` is slow.\n\n---\n\n## B\n\nBye.", "Hi.\n\n---\n\n## B\n\nBye."),
         ("Use tabs. To sync, run:\n\n```sh\nmake old_x\n```\n\nBye.", "Use tabs.\n\nBye."),
+        ("Hi.\n\n> [!NOTE]\n> `old_x` is slow.\n\nBye.", "Hi.\n\nBye."),
+        (
+            "Hi.\n\n<details>\n<summary>More</summary>\n\n`old_x` is slow.\n\n</details>\n\nBye.",
+            "Hi.\n\nBye.",
+        ),
         ("Hi.\n\n| Tool | Does |\n|---|---|\n| `old_x` | Syncs |", "Hi."),
     ]);
 }
