@@ -172,10 +172,15 @@ def score(read: list[Read]) -> None:
         show(f"  {sort}", [worth.get(it.name) for it in read if sort_of(it.finding) == sort])
     true = [it for it in read if worth.get(it.name) == "yes"]
     show("Their mends, fit to commit", [mends.get((it.name, it.mend)) for it in true if it.mend])
-    # The agent hears of decay before anyone has approved it.
-    false = [it for it in read if it.finding["kind"] == "decay" and worth.get(it.name) == "false"]
+    false = [it for it in read if reaches_the_agent(it.finding) and worth.get(it.name) == "false"]
     print(f"False warnings for the agent: {len(false)}")
     print(f"With no mend of their own: {sum(not it.mend for it in true)}")
+
+
+def reaches_the_agent(finding: Json) -> bool:
+    """The agent hears of decay before anyone has approved it, unless the name only never existed."""
+    references = finding["detail"]["references"] if finding["kind"] == "decay" else []
+    return any(it["change"] != "missing" or it.get("now") for it in references)
 
 
 def score_remarks(remarks: list[dict[str, str]], raised: set[str]) -> None:

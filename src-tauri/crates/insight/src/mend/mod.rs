@@ -11,6 +11,7 @@ mod past;
 mod prose;
 mod removal;
 mod revised;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,7 +23,6 @@ use helix_bg_core::finding::{Action, Edit, FieldKind, Revision};
 use helix_bg_core::note::{Note, Place};
 use helix_bg_core::purpose::Role;
 use helix_bg_core::secrets;
-use helix_bg_text::words;
 
 use self::outline::{Kind, Outline};
 use self::revised::Revised;
@@ -69,7 +69,7 @@ pub fn mend(note: &Note, flaws: &[Flaw]) -> Mend {
             let dead: Vec<_> = dead.filter_map(|flaw| revised.now(flaw.range())).collect();
             let splices = splices(&Outline::of(revised.text()), &flaws[i], range, &dead);
             let splices =
-                splices.filter(|all| !all.iter().any(|it| unseats_a_closing_tag(revised.text(), &it.range)));
+                splices.filter(|all| !all.iter().any(|it| tags::is_unseated(revised.text(), &it.range)));
             splices.map(|splices| revised.apply(splices)).is_none()
         });
     }
@@ -169,51 +169,12 @@ fn splices(
                 Kind::Paragraph => prose::without_name(outline, block, range, dead),
                 Kind::Cell => prose::cell_without_name(outline, block, range, dead),
                 Kind::Code => listing::without_name(outline, block, range, dead),
-                Kind::Html => within_tags(outline, block, flaw, range, dead),
+                Kind::Html => tags::without_name(outline, block, flaw, range, dead),
                 _ => None,
             }
         }
         Flaw::False(_) => removal::statements(outline, range),
     }
-}
-
-/// Agents read what stands between lines such as `<rules>` and `</rules>` as Markdown, though it is parsed as HTML.
-fn within_tags(
-    outline: &Outline,
-    block: usize,
-    flaw: &Flaw,
-    range: Range<usize>,
-    dead: &[Range<usize>],
-) -> Option<Vec<Splice>> {
-    let (opening, rest) = outline.source(block).split_once('\n')?;
-    let body = rest.rsplit_once("\n</").map_or(rest, |(body, _)| body);
-    let start = words::offset(outline.text, body);
-    let within =
-        |it: &Range<usize>| holds(&(start..start + body.len()), it).then(|| it.start - start..it.end - start);
-    if !opening.trim_end().ends_with('>')
-        || opening.starts_with("<!")
-        || body.lines().any(|line| line.trim_start().starts_with('<'))
-    {
-        return None;
-    }
-    let splices =
-        splices(&Outline::of(body), flaw, within(&range)?, &Vec::from_iter(dead.iter().filter_map(within)))?;
-    let placed = |it: Splice| {
-        (it.range.len() < body.len())
-            .then(|| Splice::new(start + it.range.start..start + it.range.end, it.with))
-    };
-    splices.into_iter().map(placed).collect()
-}
-
-/// A line such as `</style_rules>` is no HTML to the parser, which takes it for the end of the item above.
-fn unseats_a_closing_tag(text: &str, cut: &Range<usize>) -> bool {
-    let (before, within, after) = (&text[..cut.start], &text[cut.clone()], &text[cut.end..]);
-    let is_lost = |(at, _): (usize, &str)| {
-        let name = within[at + 3..].split('>').next().unwrap_or_default();
-        !within.contains(&format!("<{name}"))
-    };
-    within.match_indices("\n</").any(is_lost)
-        || (within.ends_with('\n') && after.starts_with("</") && before.ends_with(' '))
 }
 
 fn is_renamed_afar(name: &str, path: &str) -> bool {
