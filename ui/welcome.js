@@ -3,6 +3,7 @@
 import { ask } from "./bridge.js";
 import { count, size, tilde } from "./format.js";
 import { html } from "./html.js";
+import { refresh } from "./inbox/queue.js";
 import { Button, Check } from "./parts/controls.js";
 import { missingBytes } from "./parts/work.js";
 import { AddSource, CONVERSATIONS, SOURCE_LABELS } from "./settings/sources.js";
@@ -37,6 +38,7 @@ export function Welcome() {
       await ask({ call: "finish-first-run" });
       if (download) await ask({ call: "download", generative });
       await ask({ call: "scan" });
+      await refresh();
       update({ view: "inbox" });
     } catch (error) {
       complain(error);

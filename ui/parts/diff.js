@@ -71,8 +71,8 @@ export function Changes({ preview, cited = [] }) {
 /** @param {Preview} preview */
 export function sourcesOf(preview) {
   const sources = [...new Set(preview.changes.map((change) => change.source))];
-  if (sources.length > 2) return count(sources.length, "source");
-  return sources.map(tilde).map(short).join(" and ");
+  const named = sources.map(tilde).map(short).join(" and ");
+  return sources.length > 1 && named.length > LONGEST_PATH ? count(sources.length, "source") : named;
 }
 
 /**
