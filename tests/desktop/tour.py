@@ -49,7 +49,7 @@ def tour(page: Page) -> Iterator[str]:
 
     page.click("Notes")
     page.wait_for_element("canvas")
-    page.press("j", "j")
+    page.press("/", *"HEVC", "Enter")
     page.wait_for_element(".jump")
     yield "note"
 
