@@ -5,7 +5,7 @@ import subprocess
 from datetime import UTC, datetime
 
 from test_markdown import contents, memory_of, write
-from world import commit
+from world import Note, commit, git
 
 ON = "[conversations]\nenabled = true\n"
 TOKEN = "ghp_" + "k7Qm2Xv9Lp4Rt8Wz1Bn6Cy3Df5Gh0Js2Ua9E"
@@ -118,6 +118,56 @@ def test_a_private_project_is_in_no_question(bg):
         assert ("bindings" in bg.run("questions", "--json")) == asked
 
 
+def test_a_private_projects_worktree_stays_private_once_it_is_removed(bg):
+    commit(repo := bg.home / "code/kiln", "2026-02-01T10:00", {"CLAUDE.md": "- Vent first.\n"})
+    bg.configure(ON + "[projects.kiln]\nprivate = true\n")
+    for name, is_read_first in (("early", False), ("late", True)):
+        git(repo, "worktree", "add", "-q", worktree := bg.home / "code" / name)
+        for session, text in enumerate(CORRECTIONS, 1):
+            say(bg, worktree, session, text)
+        if is_read_first:
+            bg.scan()
+        git(repo, "worktree", "remove", worktree)
+        bg.scan()
+        assert "bindings" not in bg.run("questions", "--json")
+    assert {turn["project"] for turn in bg.json("conversations")["turns"]} == {"early", "kiln"}
+
+
+def test_a_value_that_a_note_shows_to_be_a_secret_is_hidden_where_it_is_bare(bg):
+    value, repo = TOKEN[5:25], talked(bg)
+    say(bg, repo, 4, f"Never edit the generated bindings by hand, or sign in with {value}.")
+    panel = f"The vent panel opens with {value} and closes after"
+    bg.kb(
+        Note("kiln/vent", f"{panel} a day."),
+        Note("kiln/vent", f"{panel} an hour.", "2026-03-10T09:00"),
+        Note("wheel/login", f"WHEEL_PASSWORD={value}"),
+    )
+    (finding,) = (it for it in bg.scan()["findings"] if it["kind"] == "rule")
+    asked = bg.run("questions", "--json")
+    assert "opens with [redacted]" in asked and "sign in with [redacted]" in asked
+    assert value not in f"{asked} {finding} {texts(bg)} {contents(bg.home / 'state/prepared')}"
+
+
+def test_geminis_later_record_of_a_turn_replaces_the_earlier(bg):
+    records = [{"id": "a", "type": "user", "content": text} for text in ("Fire it", "Vent it")]
+    chat = "".join(json.dumps(record) + "\n" for record in records)
+    write(bg.home / ".gemini/tmp/kiln", {".project_root": str(bg.home), "chats/session-a.jsonl": chat})
+    bg.configure(ON)
+    assert texts(bg) == ["Vent it"]
+
+
+def test_settings_that_are_missing_at_two_passes_in_a_row_switch_it_off(bg):
+    talked(bg)
+    for _ in range(2):
+        bg.configure(ON)
+        bg.scan()
+        (bg.home / "state/config.toml").unlink()
+        bg.scan()
+        assert b"bindings" in stored(bg) and "bindings" not in bg.run("questions", "--json")
+    bg.scan()
+    assert b"bindings" not in stored(bg)
+
+
 def test_switching_off_deletes_every_word_and_keeps_undo(bg):
     repo = talked(bg)
     (finding,) = bg.find("rule")
@@ -142,6 +192,8 @@ def test_what_the_user_said_today_corrects_a_note_by_a_judges_word_and_is_forgot
     (question,) = bg.json("questions")["questions"]
     answer = {"id": question["id"], "relation": "overrules", "sure": True, "text": new}
     answering = bg.start("answer", stdin=subprocess.PIPE)
+    # As PowerShell would save it.
+    answering.stdin.reconfigure(encoding="utf-16")
     answering.communicate(json.dumps(answer | {"quotes": [old, "thank goodness"]}))
     (finding,) = bg.find("rule")
     bg.run("approve", finding["id"])

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
+use helix_bg_engine::encoding;
 use helix_bg_engine::question::{JudgedBy, Question};
 use helix_bg_engine::text::{count, headline};
 use serde_json::json;
@@ -55,7 +56,7 @@ pub fn answer(args: AnswerArgs, context: &Context) -> Result<ExitCode> {
     std::io::stdin().take(LARGEST_INPUT + 1).read_to_end(&mut input).context("cannot read standard input")?;
     ensure!(input.len() as u64 <= LARGEST_INPUT, "standard input: it is over the limit of 64 MiB");
     let by = JudgedBy::unexamined(&args.judge);
-    let answered = context.api()?.answer_lines(&String::from_utf8_lossy(&input), &by)?;
+    let answered = context.api()?.answer_lines(&encoding::decode(&input), &by)?;
     let mut refused = Vec::new();
     for (line, refusal) in &answered.refused {
         output::message(format!("helix-bg: line {line}: {refusal}"));

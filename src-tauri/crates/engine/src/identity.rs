@@ -5,6 +5,7 @@ use std::path::Path;
 
 use helix_bg_core::hash;
 use helix_bg_core::note::{Note, NoteId, Place};
+use helix_bg_core::secrets::mask;
 use helix_bg_sources::{Reading, helix};
 use helix_bg_text::words::words;
 use jiff::Timestamp;
@@ -27,7 +28,7 @@ pub struct Known {
 pub struct Traits {
     /// The log's own minute, which no change of time zone moves. `None` for a Markdown note.
     pub minute: Option<i32>,
-    /// Its topic in a log, or its file.
+    /// Its topic in a log, masked, or its file.
     pub home: String,
     pub heading: String,
     pub text: String,
@@ -97,7 +98,9 @@ pub fn keep_order(reading: &mut Reading, arrivals: &[NoteId]) {
 impl Traits {
     pub fn of(note: &Note) -> Self {
         let (minute, home) = match &note.place {
-            Place::Log { .. } => (Some(note.created.map_or(0, helix::minute_of)), note.topic.clone()),
+            Place::Log { .. } => {
+                (Some(note.created.map_or(0, helix::minute_of)), mask(&note.topic).into_owned())
+            }
             Place::File { path, .. } => (None, path.display().to_string()),
         };
         Self { minute, home, heading: hash::hex(&note.headings), text: hash::hex([&note.text]) }
@@ -223,6 +226,16 @@ mod tests {
                      a/y  2026-03-02  Nothing ships without a signature.
                      a/y  2026-03-03  Builds are signed.";
         assert_eq!(carried(before, after), "2 1 0 3 new");
+    }
+
+    #[test]
+    fn a_topic_that_was_kept_with_its_secret_is_masked_under_the_same_id() {
+        let topic = format!("a/gh{}_{}", 'p', helix_bg_fixture::random(36));
+        let mut notes = helix_bg_fixture::notes(&format!("{topic}  2026-03-01  Builds are signed."));
+        let mut known = assign(&mut notes, "", &[]);
+        (known[0].id, known[0].traits.home) = ("old".into(), topic);
+        let changed = assign(&mut notes, "", &known);
+        assert_eq!((&*notes[0].id, &*changed[0].traits.home), ("old", "a/[redacted]"));
     }
 
     #[test]

@@ -33,6 +33,7 @@ mod views;
 
 pub use helix_bg_code::git::program as git_program;
 pub use helix_bg_core::{
-    answerer, cache, config, dirs, file, finding, hash, lock, model, note, problem, progress, question,
+    answerer, cache, config, dirs, encoding, file, finding, hash, lock, model, note, problem, progress,
+    question,
 };
 pub use released::*;

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 use helix_bg_code as code;
@@ -17,6 +17,7 @@ use helix_bg_core::problem::Problem;
 use helix_bg_core::source::{MOST_NOTES, Source, SourceKind};
 use helix_bg_sources::{Reading, discovery, format, helix};
 
+use crate::masking::Secrets;
 use crate::store::Store;
 use crate::views::{Scope, SourceView};
 use crate::{identity, source_id};
@@ -37,6 +38,7 @@ pub struct Library {
     pub repositories: Chosen,
     pub faults: Vec<Fault>,
     pub problems: Vec<Problem>,
+    pub(crate) secrets: OnceLock<Secrets>,
 }
 
 impl SourceView {
@@ -146,6 +148,11 @@ impl Library {
             }
         }
         Ok(library)
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        let faulty = self.faults.iter().map(|fault| &fault.lines);
+        self.secrets.get_or_init(|| Secrets::of(self.notes.iter().chain(&self.insights).chain(faulty)))
     }
 
     pub(crate) fn ensure_read(&self) -> Result<()> {

@@ -1,8 +1,13 @@
 //! Masks a whole draft, so that no detector can repeat a secret by quoting it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use helix_bg_core::finding::{Draft, Edit, Key, Revision};
-use helix_bg_core::secrets::Masked;
+use helix_bg_core::note::Note;
+use helix_bg_core::question::{Question, Turn};
+use helix_bg_core::secrets::{self, Masked, REDACTED};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -19,6 +24,64 @@ pub fn draft(mut draft: Draft) -> Result<Draft> {
         action.edits.iter_mut().flat_map(written).for_each(mask);
     }
     Ok(draft)
+}
+
+/// A value that one note shows to be a secret is one wherever else it stands, though no rule masks it there.
+#[derive(Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn of<'a>(notes: impl Iterator<Item = &'a Note>) -> Self {
+        let texts = notes.flat_map(|note| [&note.text].into_iter().chain(&note.cites));
+        let found = texts.flat_map(|text| secrets::find(text).into_iter().map(|secret| &text[secret.range]));
+        let mut values = Vec::from_iter(BTreeSet::from_iter(found).into_iter().map(str::to_owned));
+        // One may be part of another.
+        values.sort_by_key(|value| Reverse(value.len()));
+        Self(values)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.iter().any(|value| text.contains(value))
+    }
+
+    pub fn hide(&self, text: &mut String) {
+        for value in &self.0 {
+            if text.contains(value) {
+                *text = text.replace(value, REDACTED);
+            }
+        }
+    }
+
+    /// Returns whether it held any.
+    pub fn hide_in_turn(&self, turn: &mut Turn) -> bool {
+        self.hide_in_masked(&mut turn.text) | self.hide_in_masked(&mut turn.before)
+    }
+
+    /// Its turns have been through [`Self::hide_in_turn`], before they were cut.
+    pub fn hide_in_question(&self, question: &mut Question) {
+        question.subject.iter_mut().for_each(|text| _ = self.hide_in_masked(text));
+        for shown in &mut question.notes {
+            shown.headings.iter_mut().for_each(|text| _ = self.hide_in_masked(text));
+            let note = &mut shown.note;
+            let texts =
+                [&mut note.topic, &mut note.text].into_iter().chain(&mut note.tags).chain(&mut note.cites);
+            texts.for_each(|text| self.hide(text));
+        }
+    }
+
+    fn hide_in_masked(&self, text: &mut Masked) -> bool {
+        let has_one = self.are_in(text);
+        if has_one {
+            let mut own = text.to_string();
+            self.hide(&mut own);
+            *text = Masked::new(&own);
+        }
+        has_one
+    }
 }
 
 pub fn each_text(value: &mut Value, change: &impl Fn(&mut String)) {

@@ -30,6 +30,7 @@ impl Api {
         let (config, mut questions) = (self.config()?, self.store.queue()?);
         // The settings may have changed since the pass.
         questions.retain(|question| !question.projects().any(|project| config.withholds(project)));
+        questions.retain(|question| config.conversations.enabled || question.turns.is_empty());
         let open = questions.len();
         questions.truncate(limit);
         Ok(Queue { questions, open })

@@ -22,7 +22,6 @@ use helix_bg_sources::{helix, markdown};
 use super::bundle;
 use super::entries::paired;
 use super::lineage::Lineage;
-use crate::history;
 use crate::library::{self, Library};
 use crate::store::Rows;
 use crate::views::Scope;
@@ -153,14 +152,12 @@ impl<'a> Here<'a> {
         seen
     }
 
-    /// A value that one note shows to be a secret is one wherever else it stands, though no rule masks it there.
     fn hold_back_secrets(&self, seen: &mut Seen) {
         if !seen.notes.values().flatten().any(|whole| whole.text.contains(REDACTED)) {
             return;
         }
-        let secrets = history::secrets_in(self.library().notes.iter());
-        let is_bare =
-            |whole: &Whole| secrets.iter().any(|it| whole.text.contains(it) || whole.label.contains(it));
+        let secrets = self.library().secrets();
+        let is_bare = |whole: &Whole| secrets.are_in(&whole.text) || secrets.are_in(&whole.label);
         let all = seen.notes.len();
         seen.notes.retain(|_, whole| !whole.as_ref().is_some_and(is_bare));
         if seen.notes.len() < all {

@@ -1,5 +1,7 @@
 //! Says which of this machine's folders another machine's folder is, whatever their paths.
 
+use std::cmp::Ordering;
+
 use helix_bg_code::git::Git;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::checkout;
@@ -40,11 +42,27 @@ pub fn find(place: &Place, siblings: &[&Place], ours: &[(Place, bool)]) -> Optio
     fits.sort();
     let (best, i) = fits.pop()?;
     let is_clear = fits.last().is_none_or(|(next, _)| *next < best);
-    (is_clear && siblings.iter().all(|other| fit(other, &ours[i].0) <= Some(best.0))).then_some(i)
+    // Two clones of one project may both be it.
+    let is_rival = |other: &&Place| match fit(other, &ours[i].0).cmp(&Some(best.0)) {
+        Ordering::Equal => !(std::ptr::eq(*other, place) || best.0.same_remote || best.0.same_name),
+        order => order.is_gt(),
+    };
+    (is_clear && !siblings.iter().any(is_rival)).then_some(i)
+}
+
+/// The signs that two places are one, strongest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    shared_commits: usize,
+    same_remote: bool,
+    same_name: bool,
+    /// Of the project or of its remote.
+    shares_a_name: bool,
+    same_commits: bool,
 }
 
 /// Projects made from one template share their first commits, so those alone do not settle it.
-fn fit(a: &Place, b: &Place) -> Option<(usize, bool, bool)> {
+fn fit(a: &Place, b: &Place) -> Option<Fit> {
     if (a.holds, &a.part) != (b.holds, &b.part) {
         return None;
     }
@@ -55,13 +73,15 @@ fn fit(a: &Place, b: &Place) -> Option<(usize, bool, bool)> {
     let shared = a.commits.iter().zip(&b.commits).take_while(|(a, b)| a == b).count();
     let same_remote = a.remote.is_some() && a.remote == b.remote;
     let same_name = a.project.as_deref().map(slug) == b.project.as_deref().map(slug);
+    let shares_a_name = names(a).iter().any(|name| names(b).contains(name));
     let is_same = match a.commits.len().min(b.commits.len()) {
         0 => same_name,
         _ if shared == 0 => same_remote,
         fewest if shared == fewest && (a.remote.is_none() || b.remote.is_none()) => true,
-        _ => names(a).iter().any(|name| names(b).contains(name)),
+        _ => shares_a_name,
     };
-    is_same.then_some((shared, same_remote, same_name))
+    let same_commits = a.commits == b.commits;
+    is_same.then_some(Fit { shared_commits: shared, same_remote, same_name, shares_a_name, same_commits })
 }
 
 /// `owner/name`, which is the same over SSH and HTTPS, and holds no login.
@@ -107,6 +127,15 @@ mod tests {
             Some(0),
         );
         check(&["kiosk -"], &["ferry -", "kiosk ab"], Some(1));
+    }
+
+    #[test]
+    fn a_tie_waits_unless_a_remotes_name_or_the_same_commits_settle_it() {
+        check(&["kiosk tab", "shop txy"], &["till t"], None);
+        check(&["shop txy", "kiosk t"], &["till t"], None);
+        check(&["kiosk t", "shop txy"], &["till t"], Some(0));
+        check(&["kiosk tab", "shop t"], &["till t /srv/kiosk"], Some(0));
+        check(&["one ab h:me/kiosk", "two ab h:me/kiosk"], &["till ab h:me/kiosk"], Some(0));
     }
 
     #[test]

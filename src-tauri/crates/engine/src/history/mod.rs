@@ -6,12 +6,12 @@ mod restore;
 mod timeline;
 mod version;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use helix_bg_core::note::Note;
-use helix_bg_core::secrets::{self, Masked, REDACTED};
+use helix_bg_core::secrets::Masked;
 use helix_bg_core::source::{Source, SourceKind, files};
 use jiff::Timestamp;
 use serde_json::Value;
@@ -22,7 +22,7 @@ pub use self::timeline::{DeletedNote, NoteVersion, VersionChange, Versions, dele
 pub use self::version::Version;
 use self::version::stamp;
 use crate::library::Library;
-use crate::masking;
+use crate::masking::{self, Secrets};
 use crate::store::{NewVersion, Store};
 use crate::views::Scope;
 
@@ -33,18 +33,12 @@ const MASKED_BY: &str = "history-masked-by";
 pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -> Result<()> {
     let Differences { changed, gone } = differences(store, library)?;
     let has_new_rules = store.memo::<String>(MASKED_BY)?.is_none_or(|old| old != program);
-    let mut found = secrets_in(library.faults.iter().map(|fault| &fault.lines));
-    found.extend(secrets_in(changed.iter().map(|(_, note, _)| *note)));
-    let must_purge = has_new_rules || !found.is_empty();
-    if must_purge || !changed.is_empty() {
-        found.extend(secrets_in(library.notes.iter()));
-    }
-    // A value that one note shows to be a secret is one wherever else it stands.
+    let faulty = library.faults.iter().map(|fault| &fault.lines);
+    let must_purge = has_new_rules || !Secrets::of(faulty.chain(changed.iter().map(|it| it.1))).is_empty();
     let clean = |content: &mut Value| {
         masking::each_text(content, &|text| {
-            let without =
-                found.iter().fold(std::mem::take(text), |text, secret| text.replace(secret, REDACTED));
-            *text = Masked::new(&without).into();
+            library.secrets().hide(text);
+            *text = Masked::new(text).into();
         });
     };
     if must_purge {
@@ -56,7 +50,7 @@ pub fn record(store: &Store, library: &Library, program: &str, now: Timestamp) -
     store.transaction(|| {
         for (source, note, stamp) in &changed {
             let mut content = serde_json::to_value(Version::of(note))?;
-            if !found.is_empty() {
+            if !library.secrets().is_empty() {
                 clean(&mut content);
             }
             let (project, content) = (note.project.as_deref(), Some((stamp.clone(), content)));
@@ -144,9 +138,4 @@ fn covered(store: &Store, library: &Library, scope: &Scope) -> Result<Vec<(Strin
         sources.extend(emptied(store, library)?);
     }
     Ok(sources)
-}
-
-pub fn secrets_in<'a>(notes: impl Iterator<Item = &'a Note>) -> BTreeSet<&'a str> {
-    let texts = notes.flat_map(|note| [&note.text].into_iter().chain(&note.cites));
-    texts.flat_map(|text| secrets::find(text).into_iter().map(|secret| &text[secret.range])).collect()
 }

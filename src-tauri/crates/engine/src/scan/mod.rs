@@ -69,7 +69,9 @@ pub fn scan(
     let (config, cache) = (&Config::load(&dirs.config())?, &Cache::open(&dirs.cache));
     let scan = Scan { dirs, store, config, cache, scope, report };
     let mut problems = settle_writes(dirs, store)?;
-    follow_consent(dirs, store)?;
+    if conversations::forget_unless_agreed(dirs, store, true)? {
+        reset(store)?;
+    }
     let mut pass = scan.find(&mut models)?;
     // The user may have switched conversations off while they were being read.
     follow_consent(dirs, store)?;
@@ -133,6 +135,7 @@ impl Scan<'_> {
         }
         let similarity = Similarity::build(&library.notes, vectors, cache, report);
         if let Some(talk) = &mut talk {
+            conversations::hide(library.secrets(), &mut talk.turns, store)?;
             talk.compare(
                 models.embedder.as_deref_mut(),
                 &Cache::open(&conversations::cache_folder(dirs)),

@@ -7,6 +7,7 @@ use helix_bg_insight::corpus::Corpus;
 use helix_bg_insight::{detect, questions};
 
 use crate::choice;
+use crate::masking::Secrets;
 use crate::store::Store;
 
 /// Each task with the kinds of finding that its answers bear on.
@@ -26,7 +27,17 @@ pub fn review(corpus: &Corpus, drafts: &mut Vec<Draft>) -> Vec<(f32, Question)> 
 }
 
 /// A task keeps its questions if the pass looked for none of the kinds that it serves.
-pub fn ask(store: &Store, corpus: &Corpus, of_drafts: &[(f32, Question)], looked_for: &[Kind]) -> Result<()> {
+pub fn ask(
+    store: &Store,
+    corpus: &Corpus,
+    of_drafts: &[(f32, Question)],
+    looked_for: &[Kind],
+    secrets: &Secrets,
+) -> Result<()> {
+    let set_queue = |task, mut open: Vec<(f32, Question)>| {
+        open.iter_mut().for_each(|(_, question)| secrets.hide_in_question(question));
+        store.set_queue(task, &open)
+    };
     for (task, _) in SERVED.iter().filter(|(_, kinds)| kinds.iter().any(|kind| looked_for.contains(kind))) {
         let start = std::time::Instant::now();
         let open = match task {
@@ -34,12 +45,12 @@ pub fn ask(store: &Store, corpus: &Corpus, of_drafts: &[(f32, Question)], looked
             Task::Plan => questions::plans(corpus),
             _ => of_drafts.iter().filter(|(_, question)| question.task == *task).cloned().collect(),
         };
-        store.set_queue(*task, &open)?;
+        set_queue(*task, open)?;
         tracing::debug!("{} questions took {} ms", task.name(), start.elapsed().as_millis());
     }
     if let Some(talk) = corpus.conversations {
-        store.set_queue(Task::Rule, &questions::rules(corpus, talk))?;
-        store.set_queue(Task::Turn, &questions::turns(corpus, talk))?;
+        set_queue(Task::Rule, questions::rules(corpus, talk))?;
+        set_queue(Task::Turn, questions::turns(corpus, talk))?;
     }
     Ok(())
 }

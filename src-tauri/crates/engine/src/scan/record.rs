@@ -34,7 +34,7 @@ pub fn follow_settings(dirs: &Dirs, store: &Store) -> Result<()> {
 
 /// Deletes what was kept of the conversations, if the user has switched them off.
 pub fn follow_consent(dirs: &Dirs, store: &Store) -> Result<()> {
-    if conversations::forget_unless_agreed(dirs, store)? { inputs::reset(store) } else { Ok(()) }
+    if conversations::forget_unless_agreed(dirs, store, false)? { inputs::reset(store) } else { Ok(()) }
 }
 
 /// Whether there was one. A source that has only vanished keeps its findings, as its disk may come back.

@@ -132,7 +132,7 @@ impl<'a> Round<'a> {
         let open = super::questions::review(&corpus, &mut outcome.drafts);
         if last {
             let looked_for: Vec<_> = self.detectors.iter().map(|detector| detector.kind).collect();
-            super::questions::ask(self.scan.store, &corpus, &open, &looked_for)?;
+            super::questions::ask(self.scan.store, &corpus, &open, &looked_for, self.library.secrets())?;
         }
         detect::drop_rivals(&mut outcome.drafts);
         commit::commit(self.scan, self.library, outcome, self.now)?;

@@ -22,6 +22,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::conversations::{Owner, Owners};
 pub use carried::Rows;
 pub use findings::{Stored, Wording};
 pub use journal::{Operation, State};

@@ -77,6 +77,20 @@ pub fn are_rivals(sentences: [&str; 2]) -> bool {
     }
 }
 
+/// Whether one forbids what the other requires, or each forbids what the other puts in its place.
+pub fn are_opposite(sentences: [&str; 2]) -> bool {
+    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[,;:]|\. | - |\b(?:and|but)\b").unwrap());
+    let [(we_ban, we_want), (they_ban, they_want)] = sentences.map(|sentence| {
+        let plain = sentence.replace(" instead of ", ", not ").replace(" rather than ", ", not ");
+        let (bans, wants): (Vec<&str>, Vec<&str>) =
+            CLAUSE.split(&plain).partition(|clause| forbids(clause) || has_negation(clause));
+        let [bans, wants] = [bans, wants].map(|it| BTreeSet::from_iter(words::terms(&it.join(" "))));
+        (&bans - &wants, &wants - &bans)
+    });
+    let is_swap = !we_ban.is_disjoint(&they_want) && !they_ban.is_disjoint(&we_want);
+    is_swap || (are_rivals(sentences) && forbids(sentences[0]) != forbids(sentences[1]))
+}
+
 pub fn has_negation(sentence: &str) -> bool {
     let lower = sentence.to_lowercase();
     lower.split([' ', ',']).any(lexicon::is_negation) || words::words(&lower).any(|(_, word)| word == "dont")

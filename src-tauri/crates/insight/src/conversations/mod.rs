@@ -12,6 +12,7 @@ use helix_bg_core::model::Embedder;
 use helix_bg_core::note::{Note, Place};
 use helix_bg_core::phrase::{day, shorten};
 use helix_bg_core::progress::Report;
+use helix_bg_core::purpose::Agent;
 use helix_bg_core::question::Turn;
 use helix_bg_core::source::{Source, SourceKind};
 use helix_bg_text::{sentences, words};
@@ -34,6 +35,8 @@ pub struct Conversations {
     /// Each project's instruction file, which need not exist yet.
     pub rule_files: BTreeMap<String, (Arc<Source>, PathBuf)>,
     pub private: BTreeSet<String>,
+    /// The agent of each conversation.
+    pub agents: BTreeMap<String, Agent>,
     /// Each with the position of its turn. Positions here index `similarity`.
     pub(crate) sentences: Vec<(usize, Range<usize>)>,
     pub(crate) similarity: Similarity,

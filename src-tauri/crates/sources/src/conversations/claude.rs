@@ -14,13 +14,14 @@ pub static SIGNS: LazyLock<Regex> =
 const NOT_TYPED: [&str; 4] = [
     "[Request interrupted",
     "This session is being continued",
-    "Implement the following plan",
+    "Implement the following plan:",
     "Caveat: The messages",
 ];
 
 pub fn read(record: &Value, reader: &mut Reader) {
     let content = &record["message"]["content"];
-    reader.at.is_understood |= record["type"] == "user" && (content.is_string() || content.is_array());
+    reader.at.is_understood =
+        reader.at.is_understood || (record["type"] == "user" && !text_of(content).is_empty());
     if ["isSidechain", "isMeta", "isCompactSummary"].iter().any(|flag| record[flag] == true) {
         return;
     }

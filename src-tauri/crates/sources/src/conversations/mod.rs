@@ -192,18 +192,26 @@ fn text_of(content: &Value) -> String {
 /// a line.
 fn without_injected(mut rest: &str) -> String {
     let mut own = String::new();
-    while let Some(line) = rest.split_inclusive('\n').next() {
-        let name = line.trim_start().strip_prefix('<').and_then(|tag| tag.split(['>', ' ']).next());
-        let is_theirs = |name: &&str| {
-            name.contains(['-', '_']) && name.chars().all(|c| c.is_ascii_lowercase() || "-_".contains(c))
-        };
-        rest = match name.filter(is_theirs) {
-            Some(name) => rest.split_once(&format!("</{name}>")).map_or("", |(_, after)| after),
-            None => {
-                own.push_str(line);
-                &rest[line.len()..]
-            }
-        };
+    while let Some(line) = rest.split_inclusive('\n').next()
+        && own.len() < LONGEST_TURN_BYTES + MARGIN_BYTES
+    {
+        rest = after_injected(rest, line).unwrap_or_else(|| {
+            own.push_str(line);
+            &rest[line.len()..]
+        });
     }
     own.trim().to_owned()
+}
+
+/// A user may name a custom element too. So a tag must be closed, and one that no agent is known to write must
+/// also end its line.
+fn after_injected<'a>(text: &'a str, first_line: &str) -> Option<&'a str> {
+    const THEIRS: [&str; 6] = ["system-", "command-", "local-command-", "bash-", "task-", "teammate-"];
+    let name = first_line.trim_start().strip_prefix('<')?.split(['>', ' ']).next()?;
+    if !name.contains(['-', '_']) || !name.chars().all(|c| c.is_ascii_lowercase() || "-_".contains(c)) {
+        return None;
+    }
+    let (_, after) = text.split_once(&format!("</{name}>"))?;
+    let is_known = name.contains('_') || THEIRS.iter().any(|start| name.starts_with(start));
+    (is_known || after.lines().next().is_none_or(|end| end.trim().is_empty())).then_some(after)
 }

@@ -74,6 +74,26 @@ fn claude_codes_own_words_are_left_out() {
 }
 
 #[test]
+fn what_only_looks_like_the_agents_words_is_kept() {
+    let typed = [
+        "Mend this:\n<kiln-door />\nand keep it shut",
+        "<kiln-door></kiln-door> is never nested",
+        "Implement the following plan for the vent",
+    ];
+    let added = ["<new-notice>\nCool\n</new-notice>\n", "<system-reminder>Cool</system-reminder>", ""];
+    for (added, typed) in added.iter().zip(typed) {
+        check(Agent::ClaudeCode, &[user(format!("{added}{typed}"), Value::Null)], &[&format!(" > {typed}")]);
+    }
+}
+
+#[test]
+fn blocks_of_an_unknown_shape_are_not_understood() {
+    let mut talk = Talk::new(Agent::ClaudeCode);
+    talk.append(&format!("{}\n", user(json!([{"said": "Fire it"}]), Value::Null)));
+    assert!(!talk.bookmark.is_understood);
+}
+
+#[test]
 fn codex_is_read_in_both_its_formats_unless_a_script_runs_it() {
     let event = |payload| json!({"type": "event_msg", "payload": payload});
     let item = |item| event(json!({"type": "item_completed", "item": item}));

@@ -14,6 +14,7 @@ use jiff::Timestamp;
 
 use super::*;
 use crate::library::Library;
+use crate::masking::Secrets;
 use crate::recall::freshness::Doubt;
 use crate::recall::quote::{inline, quoted};
 use crate::recall::statement::is_bare;
@@ -39,7 +40,7 @@ pub fn prepare(library: &Library, code: &CodeFacts, findings: &[Finding], dirs: 
     let fingerprint = fingerprint(&notes, &roots);
     let (table, is_new) = match old.filter(|(head, _)| head.fingerprint == fingerprint) {
         Some((_, table)) => (table, false),
-        None => (notes_table(&notes, &roots, fingerprint, dirs)?, true),
+        None => (notes_table(&notes, &roots, fingerprint, library.secrets(), dirs)?, true),
     };
     // Warnings go first, so that no new note is ever there without its own.
     doubts_table(&table, findings, approvals(findings))?.save(&doubts_path(dirs))?;
@@ -61,7 +62,9 @@ impl Prepared {
         findings: &[Finding],
         dirs: &Dirs,
     ) -> Result<Self> {
-        let notes = notes_table(&servable(notes.iter()), &roots(repositories), String::new(), dirs)?;
+        let secrets = Secrets::default();
+        let notes =
+            notes_table(&servable(notes.iter()), &roots(repositories), String::new(), &secrets, dirs)?;
         let doubts = doubts_table(&notes, findings, approvals(findings))?;
         Ok(Self { projects: notes.head().map(|head| head.projects).unwrap_or_default(), notes, doubts })
     }
@@ -103,7 +106,13 @@ fn fingerprint(notes: &[&Note], roots: &Roots) -> String {
     hash::hex(notes.iter().map(note).chain([format!("{roots:?} {}", env!("CARGO_PKG_VERSION"))]))
 }
 
-fn notes_table(notes: &[&Note], roots: &Roots, fingerprint: String, dirs: &Dirs) -> Result<Notes> {
+fn notes_table(
+    notes: &[&Note],
+    roots: &Roots,
+    fingerprint: String,
+    secrets: &Secrets,
+    dirs: &Dirs,
+) -> Result<Notes> {
     let mut by_project: BTreeMap<&Option<String>, Vec<(u32, &Note)>> = BTreeMap::new();
     for (row, note) in (0..).zip(notes) {
         by_project.entry(&note.project).or_default().push((row, note));
@@ -111,6 +120,7 @@ fn notes_table(notes: &[&Note], roots: &Roots, fingerprint: String, dirs: &Dirs)
     let projects = by_project.into_iter().map(|(name, notes)| project(name, &notes, roots)).collect();
     let row = |note: &&Note| {
         let mut card = Card::new(note, dirs);
+        [&mut card.text].into_iter().chain(&mut card.heading).for_each(|text| secrets.hide(text));
         card.text.truncate(card.text.floor_char_boundary(LONGEST_TEXT_BYTES));
         let mut keys = vec![Key::new(ID, &card.id)];
         keys.extend(paths::named_in(&card).map(paths::key));

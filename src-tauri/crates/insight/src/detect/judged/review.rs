@@ -107,7 +107,9 @@ impl<'a> Review<'a> {
             let Some((note, sentence)) = self.left_to_the_user(&draft.actions[at]) else { continue };
             let changed = changes(&draft, note, sentence);
             let judged = self.ask(Task::Reword, &[sentence, &changed], [note.id.as_str()]);
-            let is_usable = |it: &&Judgement| !["", sentence].contains(&it.answer.text.as_str());
+            let is_usable = |it: &&Judgement| {
+                !["", sentence].contains(&it.answer.text.as_str()) && !it.answer.text.contains(REDACTED)
+            };
             let Some(judged) = judged.filter(|it| it.answer.relation == Relation::Reworded).filter(is_usable)
             else {
                 continue;

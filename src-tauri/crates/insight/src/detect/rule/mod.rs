@@ -10,14 +10,18 @@ mod tests;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use helix_bg_core::finding::{Action, Draft, Entry, Evidence, Key, Kind, detail};
+use helix_bg_core::finding::{Action, Draft, Entry, Evidence, FieldKind, Key, Kind, detail};
 use helix_bg_core::note::Note;
 use helix_bg_core::phrase::{count, shorten};
 use helix_bg_core::purpose::Role;
-use helix_bg_core::question::{Judgement, Relation, Task};
+use helix_bg_core::question::{Judgement, Relation, Task, Turn};
 use helix_bg_core::secrets::Masked;
-use helix_bg_text::words;
+use helix_bg_core::source::Source;
+use helix_bg_text::{sentences, words};
 
 use crate::conversations::{Conversations, correction, dated_quote};
 use crate::corpus::Corpus;
@@ -164,15 +168,25 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
     let precision = rule.judgement.map_or(PRECISION_UNJUDGED, |judgement| judgement.by.confidence);
     let new = |notes: &[&Note]| Draft::new(Kind::Rule, Key::Cluster(String::new()), title, precision, notes);
 
-    let draft = if let Some(note) =
-        noted(corpus, talk.similarity.vectors.of(rule.clearest), &line, project.as_ref())
-    {
+    let said = talk.similarity.vectors.of(rule.clearest);
+    let draft = if let Some((note, opposite)) = noted(corpus, talk, &turns, said, &line, project.as_ref()) {
         let since = turns.iter().filter(|turn| turn.time > note.last_written());
-        if rule.judgement.is_none() || BTreeSet::from_iter(since.map(|turn| &turn.session)).len() < 2 {
+        let is_plain = rule.judgement.is_some() || opposite.is_some();
+        if !is_plain || BTreeSet::from_iter(since.map(|turn| &turn.session)).len() < 2 {
             return None;
         }
-        let summary = "A note that the agent loads is about this, and you still have to say it.";
-        new(&[note]).summary(summary).action(mend::rewrite(note, 0..note.text.len()))
+        let summary = match opposite {
+            Some(_) => "A note that the agent loads says the opposite.",
+            None => "A note that the agent loads is about this, and you still have to say it.",
+        };
+        // What was said in one project is no reason to change, unread, what all the others go by.
+        let edit =
+            opposite.clone().filter(|_| note.project.is_some()).and_then(|it| mend::correct(note, it, &line));
+        let mut draft = new(&[note]).summary(summary);
+        draft.actions.extend(edit.map(|it| {
+            Action::new("Put your words in its place", [it]).editable(FieldKind::Text, line.clone())
+        }));
+        draft.action(mend::rewrite(note, opposite.unwrap_or(0..note.text.len())))
     } else {
         let mut draft = new(&[]).summary("No note that the agent loads says it.");
         draft.actions.extend(record(corpus, talk, project.as_ref(), &line));
@@ -184,31 +198,53 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
     Some(Draft { project, ..draft }.evidence(Evidence::List { facts }).with(&detail::Rule { turns }))
 }
 
-/// Adds a line to the project's instruction file or, with none, to the user's own.
-fn record(corpus: &Corpus, talk: &Conversations, project: Option<&String>, line: &str) -> Option<Action> {
+/// The project's instruction file or, with none, the user's own.
+fn rule_file(
+    corpus: &Corpus,
+    talk: &Conversations,
+    project: Option<&String>,
+) -> Option<(Arc<Source>, PathBuf)> {
     let own = corpus.own_rules.map(|source| (source.clone(), source.path.clone()));
-    let (source, file) = project.and_then(|name| talk.rule_files.get(name).cloned()).or(own)?;
+    project.and_then(|name| talk.rule_files.get(name).cloned()).or(own)
+}
+
+fn record(corpus: &Corpus, talk: &Conversations, project: Option<&String>, line: &str) -> Option<Action> {
+    let (source, file) = rule_file(corpus, talk, project)?;
     let whose = if file == source.path { "your own " } else { "" };
     let label = format!("Record it in {whose}{}", file.file_name().unwrap_or_default().display());
     Some(Action::record(label, [Entry { file: Some(file), ..Entry::insight(&source, line) }]))
 }
 
-/// A note that the agent loads in `project`, and that has most of the words of `line` or is close to `said`.
+/// A note that an agent of `turns` loads in `project`, and that has most of the words of `line` or is close to
+/// `said`. If each such note says the opposite, it comes with the sentence that does.
 fn noted<'a>(
     corpus: &Corpus<'a>,
+    talk: &Conversations,
+    turns: &[Turn],
     said: Option<&[f32]>,
     line: &str,
     project: Option<&String>,
-) -> Option<&'a Note> {
+) -> Option<(&'a Note, Option<Range<usize>>)> {
     let terms = BTreeSet::from_iter(words::terms(line));
-    let says_it = |&(i, note): &(usize, &Note)| {
+    let is_about_it = |&(i, note): &(usize, &Note)| {
         let shared = |own: &str| BTreeSet::from_iter(words::terms(own)).intersection(&terms).count();
         let is_close = |(_, own): (_, &[f32])| said.is_some_and(|said| dot(own, said) >= SAME_SUBJECT);
         let most = note.text.lines().map(shared).max().unwrap_or(0);
         most > 0 && (4 * most >= 3 * terms.len() || corpus.similarity.vectors.passages(i).any(is_close))
     };
+    let agents = BTreeSet::from_iter(turns.iter().filter_map(|turn| talk.agents.get(&turn.session)));
+    // The line would be recorded there, whoever loads it.
+    let file = rule_file(corpus, talk, project).map(|(_, file)| file);
     let is_loaded = |(_, note): &(usize, &Note)| {
-        note.role == Role::Loaded && (note.project.is_none() || note.project.as_ref() == project)
+        note.role == Role::Loaded
+            && (note.project.is_none() || note.project.as_ref() == project)
+            && (note.scope.agent.is_none_or(|agent| agents.contains(&agent))
+                || note.file() == file.as_deref())
     };
-    corpus.written().filter(is_loaded).find(says_it).map(|(_, note)| note)
+    let with_opposite = |(_, note): (usize, &'a Note)| {
+        let mut all = sentences::sentences(&note.text).into_iter();
+        (note, all.find(|own| correction::are_opposite([line, &note.text[own.clone()]])))
+    };
+    let about = corpus.written().filter(is_loaded).filter(is_about_it).map(with_opposite);
+    about.min_by_key(|(_, opposite)| opposite.is_some())
 }

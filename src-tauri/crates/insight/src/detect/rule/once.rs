@@ -51,7 +51,8 @@ fn overruling(corpus: &Corpus, turn: &Turn, judged: &Judgement) -> Option<Draft>
 
 fn decision(corpus: &Corpus, talk: &Conversations, turn: &Turn, judged: &Judgement) -> Option<Draft> {
     let line = judged.answer.text.as_str();
-    let is_noted = noted(corpus, None, line, turn.project.as_ref()).is_some();
+    let is_noted =
+        noted(corpus, talk, std::slice::from_ref(turn), None, line, turn.project.as_ref()).is_some();
     if line.is_empty() || is_noted || turn.time.is_none_or(|time| time <= corpus.now - RECENT) {
         return None;
     }

@@ -1,3 +1,4 @@
+use helix_bg_core::purpose::Agent;
 use helix_bg_core::question::{Answer, JudgedBy};
 
 use super::*;
@@ -86,6 +87,28 @@ fn only_a_note_that_is_loaded_there_silences_it() {
     let note = "/rules  2026-02-01  Don't mock the database in unit tests.";
     assert_eq!(offers(&world(MOCKING, &format!("kiln{note}"))).len(), 0);
     assert_eq!(offers(&world(MOCKING, &format!("wheel{note}"))).len(), 1);
+}
+
+#[test]
+fn a_note_for_another_agent_does_not_silence_it() {
+    for (agent, raised) in [(Agent::Codex, 0), (Agent::Gemini, 1)] {
+        let mut world = world(MOCKING, "kiln/rules  2026-02-01  Don't mock the database in unit tests.");
+        world.conversations.as_mut().unwrap().agents.insert("kiln/1".into(), Agent::Codex);
+        world.notes[0].scope.agent = Some(agent);
+        assert_eq!(offers(&world).len(), raised);
+    }
+}
+
+#[test]
+fn an_older_note_that_says_the_opposite_is_replaced() {
+    let said = "Never indent with tabs, use spaces.";
+    let turns = (1..4).map(|n| format!("kiln/{n}  2026-03-0{n}  {said}\n")).collect::<String>();
+    let offered = |note: &str| offers(&world(&turns, &format!("kiln/rules  {note}")));
+    let opposite = "Indent with tabs, never use spaces.";
+    assert_eq!(offered(&format!("2026-02-01  {opposite}")), [format!("Put your words in its place: {said}")]);
+    assert_eq!(offered(&format!("2026-04-01  {opposite}")), [""; 0]);
+    assert_eq!(offered("2026-02-01  Use spaces instead of tabs to indent."), [""; 0]);
+    assert_eq!(offered("2026-02-01  To indent with tabs is banned: use spaces."), [""; 0]);
 }
 
 #[test]
