@@ -70,7 +70,8 @@ pub fn is_own_program(tree: &Tree, root: &Path, program: &str) -> bool {
 
 /// A name outlives its string wherever something else can give it: a field, a function, a case or a file.
 fn is_offered(tree: &Tree, name: &str, capitalised: &str, types: &[String]) -> bool {
-    let last = name.rsplit(['/', '.']).find(|part| !part.is_empty()).unwrap_or(name);
+    let is_literal = |part: &&str| !part.is_empty() && !part.contains([':', '{', '}', '<', '>']);
+    let last = name.rsplit(['/', '.']).find(is_literal).unwrap_or(name);
     if tree.has_stem(last) {
         return true;
     }

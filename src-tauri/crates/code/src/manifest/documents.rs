@@ -102,6 +102,8 @@ const FORMATS: &[Format] = &[
             ("tool/uv/dev-dependencies", Requirement),
             ("tool/poetry/dependencies|dev-dependencies/*", Named(Dependency)),
             ("tool/poetry/group/*/dependencies/*", Named(Dependency)),
+            ("project/scripts|gui-scripts/*", Tasks("python")),
+            ("tool/poetry/scripts/*", Tasks("python")),
             ("tool/poe/tasks/*", Tasks("poe")),
             ("tool/poe/include|include_script", MoreTasks("poe")),
         ],

@@ -3,6 +3,7 @@
 mod documents;
 mod go;
 mod literal;
+mod rake;
 mod recipes;
 mod requirements;
 mod swift;
@@ -58,7 +59,8 @@ const LOCKS: &str = "Cargo.lock package-lock.json pnpm-lock.yaml yarn.lock uv.lo
 const MAIN_PACKAGES: &str = "core kit client framework framework-bundle";
 
 pub fn is_manifest(path: &str) -> bool {
-    let readers = [documents::reads, go::reads, literal::reads, requirements::reads, swift::reads];
+    let readers =
+        [documents::reads, go::reads, literal::reads, rake::reads, requirements::reads, swift::reads];
     (readers.iter().any(|reads| reads(path)) || recipes::runner(path).is_some())
         && role::role(path) != Role::Foreign
 }
@@ -92,6 +94,9 @@ impl Manifest {
         let (mut manifest, text) = (Self::default(), text.trim_start_matches('\u{feff}'));
         literal::read(path, text, &mut manifest);
         recipes::read(path, text, &mut manifest);
+        if rake::reads(path) {
+            rake::read(text, &mut manifest);
+        }
         if swift::reads(path) {
             swift::read(text, &mut manifest);
         }

@@ -121,6 +121,13 @@ fn tasks() {
     assert_eq!(names("Makefile", "test-%:\n"), ("test-%".to_owned(), true));
     assert_eq!(names("justfile", "alias t := test\n@test f='a':\n  no: 1\n"), ("t test".to_owned(), false));
     assert_eq!(names("Taskfile.yml", "tasks:\n  lint:\n    aliases: [l]\n"), ("lint l".to_owned(), false));
+    assert_eq!(
+        names("pyproject.toml", "[project.scripts]\ntill = 'till:main'\n"),
+        ("till".to_owned(), false)
+    );
+    let rakefile =
+        "namespace :till do\n  task close: :count do\n  end\nend\ntask :count\ntask :test\ntask name\n";
+    assert_eq!(names("Rakefile", rakefile), ("till:close count".to_owned(), true));
 }
 
 #[test]

@@ -33,7 +33,7 @@ static GENERAL: LazyLock<Rules> = LazyLock::new(|| {
             r"(?:^|\s)(?:class|struct|enum|interface|trait|object|module|defmodule|protocol|record|type|data|message|service|TABLE)\s+(?:[A-Za-z0-9_]+(?:\.|::))*NAME",
             Kind::Type,
         ),
-        (r"(?:^|\s)(?:val|var|let|const|local|#define)\s+NAME", Kind::Value),
+        (r"(?:^|\s)(?:val|var|let|const|local|#define)\s+(?:val\s+)?NAME", Kind::Value),
         (
             r"^\s*(?:[A-Za-z_][A-Za-z0-9_<>\[\],.:?]*[*&]*\s+[*&]*)+(?:[A-Za-z0-9_]+::)*NAME\s*\(",
             Kind::Function,

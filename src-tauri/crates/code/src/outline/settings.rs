@@ -78,9 +78,11 @@ fn offered<'a>(content: &'a str, before: &str, after: &str) -> Option<&'a str> {
     // A usage line starts with the name of its command.
     let is_usage = before.ends_with("Use:") || before.ends_with("command(");
     let name = if is_usage { content.split(' ').next()? } else { content };
+    // A route may have parameters.
+    let signs: &[u8] = if name.starts_with('/') { b"_-./:{}<>" } else { b"_-./" };
     let is_name = name.len() > 2
         && name.starts_with(|c: char| c.is_ascii_lowercase() || c == '/')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte));
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || signs.contains(&byte));
     let is_offered = || match name.starts_with('/') {
         true => NAMES_ROUTE.is_match(before),
         false => {

@@ -107,6 +107,7 @@ fn other_languages_are_read_by_their_words() {
         "Till add_vat",
     );
     check(Language::Words, "/*\n ghost\n*/\npublic static int AddVat(int sum) // ghost\n", "AddVat");
+    check(Language::Words, "private const val TOP_RATE = 20\n", "TOP_RATE");
     check(
         Language::Shell,
         "add_vat() {\n  other_tool --force\n}\ncase $1 in\n  -n|--dry-run) ;;\nesac\n",

@@ -20,7 +20,7 @@ const LAUNCHERS: &str = "uvx bunx sudo time env just task";
 const LONGEST_COMMAND: usize = 400;
 
 /// The words before a task, the runner that they call, and whether they can run nothing but a task.
-const RUNNERS: [(&str, &str, bool); 13] = [
+const RUNNERS: [(&str, &str, bool); 16] = [
     ("npm run", "npm", true),
     ("pnpm run", "npm", true),
     ("deno task", "npm", true),
@@ -34,11 +34,18 @@ const RUNNERS: [(&str, &str, bool); 13] = [
     ("mise run", "mise", true),
     ("task", "task", true),
     ("composer", "composer", false),
+    ("rake", "rake", false),
+    ("uv run", "python", false),
+    ("poetry run", "python", false),
 ];
 
 static TASK: LazyLock<Regex> = LazyLock::new(|| {
     let runners = RUNNERS.map(|(words, ..)| words).join("|");
-    Regex::new(&format!(r"(?-u:\b)({runners}) ([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)")).expect("a valid pattern")
+    // Other options may lead to another folder's tasks.
+    let options = r"(?: -j ?[0-9]*| -[sk]| --silent| [A-Z_]+=[0-9A-Za-z]+)*";
+    let task = r"([a-z][0-9A-Za-z_:\-]*)(?:[ `\n]|$)";
+    Regex::new(&format!(r"(?-u:\b)(?:uv run |poetry run )?({runners}){options} {task}"))
+        .expect("a valid pattern")
 });
 static SUBCOMMAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)(?:^[ $]*|`)([a-z][a-z0-9_\-]+) ([a-z][a-z0-9\-]{2,})(?:[ `]|$)")

@@ -8,6 +8,7 @@ mod gone;
 mod kin;
 mod layout;
 mod packages;
+mod remarks;
 mod stance;
 #[cfg(test)]
 mod tests;
@@ -257,7 +258,11 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
             }
             _ => false,
         };
-        !(is_text || stance::is_example(layout, range.start) || stance::is_left_alone(text, range.start))
+        let at = range.start;
+        !(is_text
+            || stance::is_example(layout, at)
+            || stance::is_left_alone(text, at)
+            || gone::is_struck(text, at))
     });
     for (i, cite) in cites.iter().enumerate() {
         let paths =

@@ -9,7 +9,8 @@ use super::{Mention, Reference};
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
     let method = "(?:GET|POST|PUT|PATCH|DELETE) ";
-    Regex::new(&format!(r#"`(?:{method})?"?([a-z/@][A-Za-z0-9_./\-]+[A-Za-z0-9])"?[`(]"#))
+    let route = r"/[a-z][A-Za-z0-9_./:{}<>\-]+[A-Za-z0-9}>]";
+    Regex::new(&format!(r#"`(?:{method})?"?([a-z/@][A-Za-z0-9_./\-]+[A-Za-z0-9]|{route})"?[`(]"#))
         .expect("a valid pattern")
 });
 static NAME: LazyLock<Regex> = LazyLock::new(|| {

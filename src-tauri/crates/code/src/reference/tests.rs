@@ -45,6 +45,11 @@ fn flags_and_scripts() {
     check("Pass --dry-run, or `till --port=80`.", "flag --dry-run, flag --port");
     check("`git push --force` -- carefully", "");
     check("`npm run lint:all` to make sure of a well-known `till-sync`", "script lint:all, script till-sync");
+    check("`make -j 8 V=1 docs`, but not `make -C ../site docs`", "script docs, path ../site");
+    check(
+        "`uv run tally`, `uv run poe lint`, `bundle exec rake till:close`",
+        "script tally, script lint, exec, script till:close",
+    );
 }
 
 #[test]
@@ -66,6 +71,17 @@ fn a_note_that_says_a_thing_is_gone_does_not_cite_it() {
         "The `Tax::add_vat` method has been deleted.",
         "src/tax.rs (removed) held the rates; see src/tax.rs in the history.",
         "add_vat rounded down. It was removed in May.",
+        "Never reintroduce `add_vat`.",
+        "The rate table superseded `add_vat`.",
+        "~~Round first, and then\ncall `add_vat`.~~",
+        "`add_vat` und `add_tip` wurden im Mai durch Tabellen ersetzt.",
+        "Hemos eliminado la función `add_vat`.",
+        "`src/tax.rs` a été remplacé par une table.",
+        "`add_vat()` foi removida em maio.",
+        "Мы удалили функцию `add_vat`.",
+        "`add_vat` 已被移除。",
+        "`add_vat` は五月に削除されました。",
+        "`add_vat`는 삭제되었습니다.",
     ] {
         assert!(
             mentions(text, &[])
@@ -76,6 +92,16 @@ fn a_note_that_says_a_thing_is_gone_does_not_cite_it() {
     }
     check("void_sale restores deleted items.", "void_sale");
     check("Items are removed by void_sale.", "void_sale");
+    for text in [
+        "~~Round by hand~~ `add_vat` rounds, ~~twice~~ once.",
+        "The table was superseded by `add_vat`.",
+        "`add_vat` entfernt alte Zeilen.",
+        "Таблица заменена на `add_vat`.",
+        "`add_vat` 删除旧的行。",
+        "表は `add_vat` に置き換えられました。",
+    ] {
+        check(text, "add_vat");
+    }
     check("Outdated rates make add_vat fail.", "add_vat");
     check("We removed the cache. Call add_vat each time.", "add_vat");
 }

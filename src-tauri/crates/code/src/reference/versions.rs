@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde::Serialize;
 
 use super::layout::{Layout, Setting};
-use super::{Mention, Reference, stance};
+use super::{Mention, Reference, remarks, stance};
 use crate::manifest::subject;
 use crate::number::Number;
 
@@ -26,14 +26,21 @@ pub struct Version {
 const USES: &str = "use uses using used need needs require requires required requirement requirements mandatory \
     build built builds run runs pinned pins version versions stack target targets targeting minimum supports based";
 /// What follows a version in a list of what a project is made with. A noun follows in "React 18 renders twice".
-const CONNECTIVES: &str = "with and or for via on in as is plus lts";
+const CONNECTIVES: &str = "with and or for via on in as plus lts";
+/// What is made with a version, as in "a Django 5 site".
+const PRODUCTS: &str = "app application project monolith monorepo backend frontend service server site library \
+    package crate workspace codebase edition toolchain runtime";
+/// What is said of a version that the project uses. Anything else, as in "Node 20 is slow", is about that release.
+const IN_USE: &str =
+    "required needed used pinned mandatory recommended expected assumed minimum target baseline";
 /// A platform's version mostly says when an API came, unless the sentence is about the least that is supported.
 const PLATFORMS: &str = "ios macos tvos watchos visionos";
 const SUPPORTS: &str = "target targets targeting deployment minimum requires required requirements prerequisites supports platform platforms";
 
 static VERSION: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"[A-Za-z@](?:[A-Za-z0-9_./\-]*[A-Za-z0-9])?";
-    let between = r"(?:(?i: version)?[*`]*:?[*`]*(?: +\|)? +[(*`]*|@|(?<tag>:))(?<sign>>= ?|≥ ?|[\^~v]|==)?";
+    let between =
+        r"(?:(?i: version(?: is)?)?[*`]*:?[*`]*(?: +\|)? +[(*`]*|@|(?<tag>:))(?<sign>>= ?|≥ ?|[\^~v]|==)?";
     let number = r"(?<number>[0-9]+(?:\.[0-9]+){0,3})(?<open>\.[x*])?";
     Regex::new(&format!("(?:(?<first>{name}) )??(?<name>{name}){between}{number}")).expect("a valid pattern")
 });
@@ -51,18 +58,29 @@ impl Version {
 
     /// "Python 4" may count something, where "Python 3.12" and "Python 3+" do not.
     pub fn is_surely_one(&self, after: &str) -> bool {
-        let next = after
-            .trim_start_matches(['*', '`', ' '])
-            .split(|c: char| !c.is_alphabetic())
-            .next()
-            .unwrap_or("");
-        self.subjects != ["version"] && (self.number.parts().len() > 1 || ends_a_name(next))
+        self.subjects != ["version"]
+            && (self.number.parts().len() > 1 || after.starts_with('+') || ends_a_name(after))
     }
 }
 
-/// Whether the word after a number leaves it a version, as in "React 18 with hooks" and "Next.js 14 App Router".
-fn ends_a_name(next: &str) -> bool {
-    !next.starts_with(char::is_lowercase) || among(CONNECTIVES, next)
+/// Whether what follows a number leaves it a version, as in "React 18 with hooks" and "Next.js 14 App Router".
+fn ends_a_name(after: &str) -> bool {
+    let mut words = after.trim_start_matches(['*', '`', '+']).trim_start_matches(' ').split(' ');
+    let mut next = words.next().unwrap_or_default();
+    if among(PRODUCTS, first_word(next)) {
+        next =
+            words.next().filter(|word| first_word(next) == next && !among("using built", word)).unwrap_or("");
+    }
+    if among("is are", next) {
+        return words.take(2).any(|word| among(IN_USE, first_word(word)));
+    }
+    !next.starts_with(char::is_lowercase)
+        || among(CONNECTIVES, first_word(next))
+        || among(IN_USE, first_word(next))
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default()
 }
 
 pub fn mentions(layout: &Layout, heading: &str) -> Vec<Mention> {
@@ -89,9 +107,9 @@ fn mention(layout: &Layout, heading: &str, found: &Captures) -> Option<Mention> 
     let mut number = Number::starting(figures.as_str())?;
     let mut words: Vec<String> =
         found.name("first").into_iter().chain([name]).map(|word| word.as_str().to_owned()).collect();
-    if words.len() > 1
-        && name.as_str().eq_ignore_ascii_case("version")
-        && !words[0].eq_ignore_ascii_case("current")
+    if let [first, last] = &words[..]
+        && (last.eq_ignore_ascii_case("version") && !first.eq_ignore_ascii_case("current")
+            || last == "is" && among("msrv edition", &first.to_lowercase()))
     {
         words.pop();
     }
@@ -114,20 +132,21 @@ fn mention(layout: &Layout, heading: &str, found: &Captures) -> Option<Mention> 
             .any(|more| rest.starts_with(more))
         || found.name("sign").is_some_and(|sign| sign.as_str().starts_with(['>', '≥']))
         || says("minimum least msrv");
-    let next =
-        rest.trim_start_matches(['+', ' ']).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_used = || layout.words(sentence.start..at).any(|word| among(USES, &word));
     let is_stated = match among(PLATFORMS, &last) {
         true => {
             says(SUPPORTS)
                 || is_least
                     && (says("app") || heading.split(' ').any(|word| among(SUPPORTS, &word.to_lowercase())))
         }
-        false => is_tag || says(USES) || ends_a_name(next),
+        false => is_tag || is_used() || ends_a_name(after),
     };
-    let is_conditional =
-        layout.words(sentence.start..at).any(|word| among("if when before after from upgrade", &word));
+    if !is_stated || remarks::is_remark(layout, heading, name.as_str(), name.start()..found.get_match().end())
+    {
+        return None;
+    }
     let subjects =
         (words.len() > 1 && last != "version").then(|| subject(&words.concat())).into_iter().chain([last]);
     let version = Version { subjects: subjects.collect(), words, number, is_least };
-    (is_stated && !is_conditional).then(|| Mention::new(Reference::Version(version), figures.range()))
+    Some(Mention::new(Reference::Version(version), figures.range()))
 }

@@ -72,6 +72,39 @@ fn a_version_that_a_pin_has_left() {
 }
 
 #[test]
+fn a_version_in_a_plain_sentence() {
+    let cases = [
+        ("Our Python version is 3.11.", "Python 3.11 is 3.13 in .python-version"),
+        ("Python 3.11 is required.", "Python 3.11 is 3.13 in .python-version"),
+        ("It is written in Python 3.11, not in Go.", "Python 3.11 is 3.13 in .python-version"),
+        ("The till is a React 18 app.", "React 18 is 19 in package.json"),
+    ];
+    check(&upgraded(), DATES[1], &cases);
+}
+
+#[test]
+fn a_remark_about_a_release_stays_true() {
+    let remarks = [
+        "Python 3.11 isn't allowed.",
+        "| Python 3.11 | unsupported |",
+        "Not allowed:⏎- Python 3.11",
+        "Use the shim with Python 3.11 or older.",
+        "Use the shim up to Python 3.11.",
+        "Start-up is slower than with Python 3.11.",
+        "Python 3.11 is the first with `tomllib`.",
+        "Python 3.11 supports exception groups.",
+        "`tomllib` requires Python 3.11.",
+        "The tests hang on Python 3.11.",
+        "With React 18, effects run twice.",
+        "Updates are batched in React 18.",
+        "A React 18 app batches its updates.",
+        "It builds with React 18 and React 19.",
+        "不支持 Python 3.11。",
+    ];
+    check(&upgraded(), DATES[1], &remarks.map(|text| (text, "")));
+}
+
+#[test]
 fn a_version_is_mended_in_its_figures_alone() {
     let world = upgraded().notes(&["Use Node 20.9+."]);
     let stale = &world.code.stale[0];

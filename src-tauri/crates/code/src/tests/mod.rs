@@ -216,11 +216,13 @@ fn a_new_optional_parameter_breaks_no_call() {
 #[test]
 fn names_that_a_program_offers_as_strings() {
     let before = "app.get('/api/refunds', list)\napp.get('/api/sales', list)\nserver.tool('void_sale', a)\n\
-        server.tool('open_till', b)\ncli.command('purge <days>')\nfetch('their_key')\nclass CountCashTool {}\n";
+        server.tool('open_till', b)\ncli.command('purge <days>')\nfetch('their_key')\nclass CountCashTool {}\n\
+        app.put('/tips/:id', a)\napp.put('/api/sales/:id', a)\n";
     let after = "api.get('/sales', list)\nclass OpenTillTool {}\n";
     let package = ("package.json", "{\n\"name\": \"till\"\n}");
     let cases = [
         ("`GET /api/refunds`", "/api/refunds was removed"),
+        ("`PUT /tips/:id` and `/api/sales/:id`", "/tips/:id was removed"),
         ("`void_sale(id)`", "void_sale was removed"),
         ("`count_cash`", "count_cash was removed"),
         ("`till purge 3`", "purge was removed"),
