@@ -2,6 +2,7 @@
 
 mod activity;
 mod blobs;
+mod borrowed;
 mod change;
 mod declared;
 mod disagreements;

@@ -1,6 +1,6 @@
 //! Checks the notes about one repository.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,6 +13,7 @@ use helix_bg_core::{encoding, secrets};
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
+use super::borrowed::Tied;
 use super::change::{Change, ChangeKind};
 use super::disagreements::{Given, disagreements};
 use super::git::Git;
@@ -114,15 +115,22 @@ pub(super) fn review(
     }
 
     let drawn = drawn_files(mentions.iter().map(|(note, mention)| (*note, mention)));
+    let (mut tied, file_of) = (Tied::default(), |note: usize| file_in(git.root(), &notes[note]));
+    let elsewhere = placed_elsewhere(notes, &mentions);
     let (mut answers, mut versions, mut unsettled) = (answers.each.into_iter(), Vec::new(), Vec::new());
     for ((note, mention), asked) in mentions.into_iter().zip(asked) {
         let own: Vec<Answer> = answers.by_ref().take(asked).collect();
         let is_confirmed = own.iter().any(|answer| matches!(answer, Answer::Intact));
-        match own.into_iter().find_map(Answer::change) {
+        let change = own.into_iter().find_map(Answer::change);
+        if let Some(file) = file_of(note).filter(|_| is_confirmed || change.is_some()) {
+            tied.note_found(git.root(), file, &mention);
+        }
+        match change {
             Some(change)
                 if change.is_known_to(&notes[note].text)
                     || is_obeyed(&notes[note], &mention, &change)
-                    || is_generated(&notes[note], &mention, &change)
+                    || elsewhere.contains(mention.reference.name())
+                    || is_made_again(&notes[note], &mention, &change)
                     || is_told_by(&notes[note], &change)
                     || is_uncommitted(git.root(), &mention, &change) => {}
             Some(change) => review.stale.push(Stale { note, mention, change }),
@@ -134,6 +142,8 @@ pub(super) fn review(
     }
     drop_sketches(&mut review.stale, &drawn);
     review.stale.extend(repeats(&review.stale, unsettled, notes));
+    tied.note_losses(&review.stale, file_of);
+    review.stale.retain(|it| file_of(it.note).is_none_or(|file| !tied.is_by_chance(file, &it.mention)));
     review.stale.extend(disagreements(&versions, notes));
     review.stale.sort_by_key(|stale| stale.note);
     // A name can be gone both as a symbol and as a string.
@@ -192,13 +202,22 @@ fn is_obeyed(note: &Note, mention: &Mention, change: &Change) -> bool {
     change.now.is_none() && mention.cite.is_none() && reference::is_banned(&note.text, mention.range.start)
 }
 
-/// What a line calls generated can be made again after it has left git.
-fn is_generated(note: &Note, mention: &Mention, change: &Change) -> bool {
+/// The names that some note puts in another repository, which holds for all that cite them.
+fn placed_elsewhere(notes: &[Note], mentions: &[(usize, Mention)]) -> BTreeSet<String> {
+    let in_text = mentions.iter().filter(|(_, mention)| mention.cite.is_none() && !mention.in_scope);
+    let placed =
+        in_text.filter(|(note, it)| reference::is_placed_elsewhere(&notes[*note].text[it.range.end..]));
+    placed.map(|(_, mention)| mention.reference.name().to_owned()).collect()
+}
+
+/// What a line calls generated can be made again after it has left git, and so can the folder of `runs/<id>/`.
+fn is_made_again(note: &Note, mention: &Mention, change: &Change) -> bool {
     let line = || &note.text[line_around(&note.text, mention.range.start)];
     mention.reference.is_path()
         && mention.cite.is_none()
         && change.now.is_none()
-        && names(line()).any(|word| word.eq_ignore_ascii_case("generated"))
+        && (note.text[mention.range.end..].starts_with(['<', '{', '['])
+            || names(line()).any(|word| word.eq_ignore_ascii_case("generated")))
 }
 
 /// A journal's entry that is no older than a change tells of it.

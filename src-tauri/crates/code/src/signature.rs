@@ -79,9 +79,20 @@ pub fn change(
     };
     let is_retyped =
         before.iter().map(|parameter| &parameter.name).eq(after.iter().map(|parameter| &parameter.name));
+    // A call that names no lost parameter still fits, if it leaves some out or as many are needed as before.
+    let is_lost =
+        |name: &&str| [before, after].map(|list| list.iter().any(|it| it.name == *name)) == [true, false];
+    let needed = |list: &[Parameter]| list.iter().filter(|parameter| !parameter.is_optional).count();
+    let is_partial = symbol.arguments.as_ref().is_some_and(|shown| shown.starts_with("..."));
+    let may_fit = !is_retyped
+        && !is_shown(before)
+        && !shown.iter().any(is_lost)
+        && (is_partial || needed(before) == needed(after));
     Some(Change {
         now: Some(format!("({})", if is_retyped { typed() } else { listed.join(", ") })),
-        minor: !symbol.shows_arguments() || is_retyped && is_shown(before) && !symbol.shows_types(),
+        minor: !symbol.shows_arguments()
+            || may_fit
+            || is_retyped && is_shown(before) && !symbol.shows_types(),
         ..Change::new(spelled, ChangeKind::Signature, end.hunk(tree, None))
     })
 }

@@ -387,7 +387,11 @@ pub fn ended(
     step: Step,
     is_it: &dyn Fn(&Definition) -> bool,
 ) -> Option<Change> {
-    let ends = old.iter().take(MOST_DEFINITIONS).map(|site| trail::follow(tree, site.clone(), step, is_it));
+    // What git ignores now was committed by mistake, as a build's cache of libraries is.
+    let own = old.iter().take(MOST_DEFINITIONS).filter(|site| {
+        tree.present(&site.file.path).is_some() || !paths::is_outside_git(tree, &site.file.path)
+    });
+    let ends = own.map(|site| trail::follow(tree, site.clone(), step, is_it));
     let mut ends: Vec<trail::End> = ends.collect::<Option<_>>()?;
     let last = ends.iter().map(|end| end.step).max()?;
     ends.retain(|end| end.step == last);

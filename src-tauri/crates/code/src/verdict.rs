@@ -55,7 +55,11 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
             }
             verdict => verdict,
         },
-        Reference::Script(script) => literals::check_script(tree, script, step),
+        Reference::Script(script) => match literals::check_script(tree, script, step) {
+            // A job or a service may have had the name of a task, and outlived it.
+            Verdict::Changed(_) if tree.is_in_data(script) => Verdict::Unknown,
+            verdict => verdict,
+        },
         Reference::Task(task, runner) => declared::check_task(manifests, task, runner, step),
         Reference::Word(word) => offered::check(tree, word, step).or(|| dependency(word)),
         Reference::Subcommand { program, name } => offered::check_subcommand(tree, root, program, name, step),

@@ -30,6 +30,7 @@ pub(crate) use self::gone::is_banned;
 pub(crate) use self::kin::introduce;
 use self::layout::{Layout, Setting};
 pub use self::stance::is_exempt;
+pub(crate) use self::stance::is_placed_elsewhere;
 pub use self::versions::Version;
 use super::outline::{defined_by_sample, line_around};
 use super::role;
@@ -151,7 +152,7 @@ pub(crate) fn in_note(note: &Note, file: Option<&Path>) -> Vec<Mention> {
         cite.is_some() || parents.get(&range.start).is_none_or(|parent| !parent.contains(['<', '{']))
     });
     let Some(file) = file else { return found };
-    if Claim::by(file).is_portable {
+    if is_portable(file) {
         // The sample code of a skill may be about any repository's `src/index.ts`.
         found.retain(|Mention { reference, range, cite, .. }| {
             let is_sample = cite.is_none()
@@ -297,12 +298,17 @@ impl Mention {
 impl Claim {
     fn by(file: &Path) -> Self {
         let folder = file.parent().unwrap_or(file).to_string_lossy().into_owned();
-        let is_portable = files::is_procedure(file)
-            || file.iter().any(|part| part == "skills")
-            // A link in `.claude/` leads there.
-            || !files::is_instructions(file) && folder.split('/').any(|part| among("agents commands prompts templates", part));
-        Self { folder, is_portable, ..Self::default() }
+        Self { folder, is_portable: is_portable(file), ..Self::default() }
     }
+}
+
+/// Whether the file is a skill or a command, which may have been written for any repository.
+pub(crate) fn is_portable(file: &Path) -> bool {
+    let mut folders = file.parent().into_iter().flatten().filter_map(|part| part.to_str());
+    files::is_procedure(file)
+        || file.iter().any(|part| part == "skills")
+        // A link in `.claude/` leads there.
+        || !files::is_instructions(file) && folders.any(|part| among("agents commands prompts templates", part))
 }
 
 impl Reference {

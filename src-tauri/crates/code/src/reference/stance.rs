@@ -54,6 +54,16 @@ static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)(?:^|[ (*_]){lead}[ ,:*]{rest}")).expect("a valid pattern")
 });
 
+static OTHER_REPOSITORY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^[^`.;|\n]{0,40}(?:separate|sibling|another|external|private|upstream|own) repo")
+        .expect("a valid pattern")
+});
+
+/// Whether the words after a name put it in another repository.
+pub fn is_placed_elsewhere(after: &str) -> bool {
+    OTHER_REPOSITORY.is_match(after.trim_start_matches('`'))
+}
+
 pub fn is_exempt(line: &str, previous: &str) -> bool {
     line.contains(EXEMPTION) || previous.trim_matches(|c: char| !c.is_alphanumeric()) == EXEMPTION
 }

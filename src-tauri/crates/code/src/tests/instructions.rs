@@ -214,6 +214,42 @@ fn a_folder_that_may_be_empty_and_the_top_of_a_drawing() {
 }
 
 #[test]
+fn a_skill_counts_for_its_names_once_it_cites_the_repositorys_code() {
+    let before = [
+        ("src/tax.py", "def add_vat(): pass\nclass TaxRate: pass"),
+        ("commands/a.md", "a"),
+        ("src/tip.py", "a = 1"),
+    ];
+    let sample = Sample::changing(&before, &[("src/tax.py", "b = 1"), ("commands/a.md", "")]);
+    let said = |text: &str| {
+        changes(&sample.checked(loaded(&sample, DATES[1], &[(".claude/skills/a/SKILL.md", text)]))).join("; ")
+    };
+    assert_eq!(said("Call `add_vat` from `commands/`."), "");
+    assert_eq!(said("Call `add_vat` with a `TaxRate`."), "add_vat was removed; TaxRate was removed");
+    assert_eq!(said("Call `add_vat` from `src/tip.py`."), "add_vat was removed");
+}
+
+#[test]
+fn what_only_shared_its_name_with_something_that_is_gone() {
+    let before = [
+        ("Makefile", "build-docs:\n\tmkdocs\ntill-sync:\n\tsync\n"),
+        (".cache/deps/a.js", "export class HttpClient {}"),
+        ("plans/a/tasks.md", "a"),
+    ];
+    let added = [("ci.yml", "build-docs:\n  script: mkdocs"), (".gitignore", ".cache")];
+    let sample = Sample::changing(&before, &[&before.map(|(path, _)| (path, ""))[..], &added].concat());
+    let cases = [
+        ("The job `build-docs` runs last.", ""),
+        ("Inject `HttpClient`.", ""),
+        ("Each goes in `plans/<id>/`.", ""),
+        ("`plans/` holds them.", "plans/ was removed"),
+    ];
+    check(&sample, DATES[1], &cases);
+    check(&sample, DATES[1], &[("`till-sync` calls us.", "till-sync was removed")]);
+    check(&sample, DATES[1], &[("`till-sync` calls us.", ""), ("`till-sync` has its own repository.", "")]);
+}
+
+#[test]
 fn what_is_made_again_or_only_shown() {
     let before = [("bills/a.yml", "a"), ("web/package.json", "{}"), ("till.py", "a")];
     let sample = Sample::changing(&before, &[("bills/a.yml", ""), ("web/package.json", "")]);

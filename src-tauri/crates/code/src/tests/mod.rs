@@ -193,6 +193,14 @@ fn the_hunk_of_a_rename_shows_the_new_name_wherever_it_went() {
 }
 
 #[test]
+fn a_call_that_names_no_lost_parameter_may_still_fit() {
+    let sample =
+        Sample::changing(&[("a.py", "def pay_cash(sum): pass")], &[("a.py", "def pay_cash(total): pass")]);
+    let is_minor = |note| sample.notes(&[note]).code.stale[0].change.minor;
+    assert_eq!(["`pay_cash(five)`", "`pay_cash(sum=5)`"].map(is_minor), [true, false]);
+}
+
+#[test]
 fn a_new_optional_parameter_breaks_no_call() {
     let languages = [
         ("a.py", "def payCash(PARAMS): pass\n", "sum", "sum, tip: int = 0, *more, **rest"),

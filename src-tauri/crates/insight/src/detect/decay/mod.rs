@@ -28,8 +28,8 @@ use crate::mend;
 const CORRECTED: [f32; 2] = [0.9, 0.95];
 const TAKEN_OUT: [f32; 2] = [0.86, 0.94];
 const BY_HAND: [f32; 2] = [0.82, 0.93];
-/// Nothing shows that the name was ever there. In the field trial, 7 of 12 such findings were worth acting on.
-const NEVER_SEEN: [f32; 2] = [0.6, 0.7];
+/// Nothing shows that the name was ever there. In the field trial, 6 of 10 such findings were worth acting on.
+const NEVER_SEEN: [f32; 2] = [0.56, 0.6];
 /// The note shows no arguments, or has no date, so it may well still be right.
 const DOUBTFUL: [f32; 2] = [0.5, 0.55];
 const MOST_HUNKS: usize = 6;
