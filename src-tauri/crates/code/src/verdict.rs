@@ -68,9 +68,15 @@ pub fn since(manifests: &Manifests, root: &Path, reference: &Reference, step: St
     }
 }
 
-/// Whether a serialiser that is told to write `camelCase` gives this name to a present field.
+/// Whether a present field is known outside by this name: as a setting read from the environment, or through a
+/// serialiser that is told to write `camelCase`.
 fn is_a_wire_name(tree: &Tree, name: &str) -> bool {
     let field = words::parts(name).join("_").to_lowercase();
+    if is_variable(name) {
+        let declares =
+            |line: &str| line.trim_start().strip_prefix(&field).is_some_and(|it| it.starts_with(':'));
+        return tree.is_on_a_line(&field, declares);
+    }
     let is_renamed = |file: &File| tree.blobs.text(file).contains("\"camelCase\"");
     name.starts_with(char::is_lowercase)
         && field != name

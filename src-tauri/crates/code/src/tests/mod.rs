@@ -201,6 +201,15 @@ fn a_call_that_names_no_lost_parameter_may_still_fit() {
 }
 
 #[test]
+fn a_variable_lives_on_as_a_field_of_the_settings() {
+    let sample = Sample::changing(
+        &[("a.py", "port = env('TILL_PORT')\nhome = env('TILL_HOME')\n")],
+        &[("a.py", "class Settings(BaseSettings):\n  till_port: int\n")],
+    );
+    check(&sample, &[("Set TILL_PORT and TILL_HOME.", "TILL_HOME was removed")]);
+}
+
+#[test]
 fn a_new_optional_parameter_breaks_no_call() {
     let languages = [
         ("a.py", "def payCash(PARAMS): pass\n", "sum", "sum, tip: int = 0, *more, **rest"),
