@@ -12,7 +12,10 @@ use helix_bg_insight::detect::summary_without;
 use crate::views::Choice;
 
 pub fn chosen(draft: &Draft, choice: &Choice) -> Result<Action> {
-    ensure!(!draft.actions.is_empty(), "its notes are read-only, so there is nothing to write");
+    ensure!(
+        !draft.actions.is_empty(),
+        "there is nothing to write: its notes are read-only, or only you can put it right"
+    );
     let action = choice.action.checked_sub(1).and_then(|i| draft.actions.get(i));
     let offered = draft.actions.len();
     let mut action = action
