@@ -66,11 +66,31 @@ impl Claim {
             && self.has_facts_of(other)
     }
 
-    /// Whether it has every sentence of `other`, in one run.
+    /// Whether it has every sentence of `other` in one run or, if that is a single one, says it in more words.
     pub fn says(&self, other: &Self) -> bool {
         let run = &other.sentences[..];
-        (run.is_empty() || self.sentences.windows(run.len()).any(|own| own == run))
-            && self.has_facts_of(other)
+        let is_said = run.is_empty()
+            || self.sentences.windows(run.len()).any(|own| own == run)
+            || matches!(run, [only] if self.spells_out(only));
+        is_said && self.has_facts_of(other)
+    }
+
+    /// Whether a sentence, with the heading before it, opens as `short` does and has all its words in their order.
+    fn spells_out(&self, short: &Sentence) -> bool {
+        let denials = |words: &[String]| words.iter().filter(|word| denies(word)).count();
+        let holds = |run: &[Sentence]| {
+            let words: Vec<String> = run.iter().flat_map(|it| it.words.clone()).collect();
+            let mut rest = words.iter();
+            words.first() == short.words.first()
+                && short.words.iter().all(|word| rest.any(|own| own == word))
+                && denials(&words) == denials(&short.words)
+        };
+        short.words.len() >= LEAST_SHARED_WORDS
+            && self
+                .sentences
+                .windows(1)
+                .chain(self.sentences.windows(2).filter(|it| it[0].words.len() == 1))
+                .any(holds)
     }
 
     /// Whether the two give different numbers, or one has a sentence of the other with a word or two changed.

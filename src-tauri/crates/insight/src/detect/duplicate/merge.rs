@@ -15,6 +15,8 @@ use crate::file::is_instruction;
 
 /// Below the measured precision, as a merge takes more reading than the other mends.
 const PRECISION: f32 = 0.58;
+/// An introduction this short says nothing without its block.
+const MOST_LABEL_WORDS: usize = 2;
 
 pub fn draft(corpus: &Corpus, kept: usize, others: &[usize]) -> Draft {
     let kept = &corpus.notes[kept];
@@ -44,7 +46,7 @@ pub fn merge(corpus: &Corpus, kept: &Note, others: &[&Note], fuller: &[&Note]) -
 }
 
 fn body(note: &Note) -> &str {
-    Outline::of(&note.text).map_or(&note.text, |outline| outline.body)
+    Outline::of_any(&note.text).map_or(&note.text, |outline| outline.body)
 }
 
 /// Whether the text of `note` would mean the same within `into`, and is welcome there.
@@ -69,9 +71,10 @@ fn own_blocks(body: &str, known: &Claim) -> String {
     let (mut own, mut leads, mut is_awaited) = (String::new(), Vec::new(), false);
     for block in blocks(body) {
         let introduces = block.trim_end_matches('*').ends_with(':');
+        let is_label = introduces && block.split_whitespace().count() <= MOST_LABEL_WORDS;
         if block.starts_with('#') && !block.contains('\n') {
             (leads, is_awaited) = (vec![block], false);
-        } else if is_awaited || !known.says(&Claim::of(block)) {
+        } else if is_awaited || !(is_label || known.says(&Claim::of(block))) {
             leads.drain(..).chain([block]).for_each(|block| own += &format!("\n\n{block}"));
             is_awaited = introduces;
         } else {
@@ -94,6 +97,15 @@ fn blocks(text: &str) -> Vec<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_is_said_in_more_words_already_stays_out() {
+        let known = Claim::of(
+            "## Rule\n\nOpen the vent fully before each firing.\n\nWipe the shelf, but never when hot.\n\n```\nvent\n```",
+        );
+        let other = "**Rule**: Open the vent before firing.\n\n**How**:\n\n```\nvent\n```\n\nWipe the shelf when hot.";
+        assert_eq!(own_blocks(other, &known), "\n\nWipe the shelf when hot.");
+    }
 
     #[test]
     fn a_block_moves_with_what_introduces_it() {

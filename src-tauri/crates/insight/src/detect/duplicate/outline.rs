@@ -17,6 +17,11 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// `None` for a note that opens with no heading.
     pub fn of(text: &'a str) -> Option<Self> {
+        Self::of_any(text).filter(|outline| !outline.title.is_empty())
+    }
+
+    /// `None` for a note with no body.
+    pub fn of_any(text: &'a str) -> Option<Self> {
         let structure = Structure::of(text);
         let is_link = |item: &Block| {
             let line = text[item.range.clone()].trim().trim_start_matches(['-', '*']).trim_start();
@@ -44,6 +49,6 @@ impl<'a> Outline<'a> {
         };
         let title: BTreeSet<String> = words::terms(&text[..start]).into_iter().collect();
         let links = links.iter().map(|item| text[item.range.clone()].trim()).collect();
-        (!title.is_empty() && start < end).then(|| Self { title, body: &text[start..end], links })
+        (start < end).then(|| Self { title, body: &text[start..end], links })
     }
 }

@@ -128,11 +128,13 @@ pub(super) fn retire(
 /// The text that adds the copies' closing links to the end of the note that stays.
 fn listed_links(kept: &Note, copies: &[&Note]) -> String {
     let mut added = String::new();
-    for link in copies.iter().filter_map(|copy| Outline::of(&copy.text)).flat_map(|outline| outline.links) {
+    for link in copies.iter().filter_map(|copy| Outline::of_any(&copy.text)).flat_map(|outline| outline.links)
+    {
         if !kept.text.contains(link) && !added.contains(link) {
             added = added + "\n" + link;
         }
     }
-    let starts_a_list = !added.is_empty() && Outline::of(&kept.text).is_none_or(|own| own.links.is_empty());
+    let starts_a_list =
+        !added.is_empty() && Outline::of_any(&kept.text).is_none_or(|own| own.links.is_empty());
     if starts_a_list { format!("\n{added}") } else { added }
 }
