@@ -225,9 +225,14 @@ fn share_a_context(claims: [&Placed; 2], notes: [&Note; 2], conflict: Conflict) 
     // So are those of one file, unless a heading has a date, as a journal's entries do.
     let is_undated = |note: &Note| note.headings.last().is_some_and(|it| !it.contains(char::is_numeric));
     let in_one_file = notes[0].file() == notes[1].file() && notes.into_iter().all(is_undated);
+    // An order names no subject. Under "Release branches" and "Feature branches", or written at once, its heading is that.
+    let [ours, theirs] = notes.map(|note| note.headings.last().and_then(|it| it.rsplit(' ').next()));
+    let heading_is_the_subject = claims.iter().all(|it| it.claim.in_role(Role::Subject).next().is_none())
+        && in_one_file
+        && (ours == theirs || notes[0].created == notes[1].created);
     if other_headings
         && (in_one_file || notes[0].created == notes[1].created)
-        && (!same_subject || conflict >= Conflict::Value)
+        && (!same_subject || conflict >= Conflict::Value || heading_is_the_subject)
     {
         return false;
     }

@@ -264,3 +264,17 @@ fn lines_of_long_notes_that_share_words_by_chance_are_left_alone() {
     let remote = "Contractors can preview translated marketing pages locally without requiring signing keys.";
     assert_eq!(raised(remote), 0);
 }
+
+#[test]
+fn opposite_orders_under_sibling_headings_are_for_two_things() {
+    let is_raised = |headings: [&str; 2], later: &str| {
+        let orders =
+            format!("mill/a  2026-03-01  Never oil the belt.\nmill/a  {later}  Always oil the belt.");
+        let mut world = World { judge: credulous, ..World::new(&orders) };
+        world.notes.iter_mut().zip(headings).for_each(|(note, heading)| note.headings = vec![heading.into()]);
+        !world.run(detect).is_empty()
+    };
+    assert!(is_raised(["Upkeep", "Lessons"], "2026-04-01"));
+    assert!(!is_raised(["Wind mills", "Water mills"], "2026-04-01"));
+    assert!(!is_raised(["Grinder", "Hoist"], "2026-03-01"));
+}
