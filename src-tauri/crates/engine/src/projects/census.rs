@@ -147,7 +147,8 @@ impl Share {
 
         // A file's time dates only a note that has the file to itself, and not if all were just copied.
         let since = now - WEEK;
-        let was_copied = notes.iter().all(|it| !it.is_dated_by_file || it.last_written() > Some(since));
+        let was_copied =
+            notes.len() > 1 && notes.iter().all(|it| !it.is_dated_by_file || it.last_written() > Some(since));
         let mut recent: Vec<(Timestamp, &Note)> = Vec::new();
         for own in files {
             let is_dated = |note: &Note| {
@@ -235,6 +236,7 @@ mod tests {
             Share::of(&notes[0].source, &Vec::from_iter(&notes), now, &dirs).written.len()
         };
         assert_eq!(written("a/b  2026-03-09  One.\na/b  2026-03-09  Two."), 0);
+        assert_eq!(written("a/b  2026-03-09  One."), 1);
         assert_eq!(written("a/b  2026-03-09  One.\na/b  2026-01-09  Two."), 1);
     }
 }
