@@ -124,3 +124,20 @@ def test_a_mended_note_decays_again(bg, till):
     (finding,) = bg.find("decay")
     bg.run("approve", finding["id"])
     assert "Call gross_price last." in log.live()[0].body
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_check_dates_the_lines_of_a_file_that_is_not_utf8(bg, encoding):
+    (repo := bg.home / "shop").mkdir()
+    (repo / "AGENTS.md").write_text("# Rules\n\nIn the café, call `add_vat` last.\n", encoding=encoding)
+    commit(repo, "2026-02-01T12:00", {"tax.py": "def add_vat" + BODY})
+    commit(repo, "2026-03-01T12:00", {"tax.py": "def with_tax" + BODY})
+    (finding,) = json.loads(bg.attempt("check", repo, "--json").stdout)["findings"]
+    assert (finding["path"], finding["line"], finding["name"]) == ("AGENTS.md", 3, "add_vat")
+
+
+def test_doctor_names_a_repository_that_git_cannot_read(bg):
+    commit(repo := bg.home / "code/shop", "2026-02-01T12:00", {"AGENTS.md": RULES})
+    (repo / ".git/config").write_text("[core\n")
+    said = bg.attempt("doctor")
+    assert said.returncode == 1 and f"{repo}: git rev-parse: " in said.stdout

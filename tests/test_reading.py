@@ -112,3 +112,11 @@ def test_control_characters_never_reach_the_terminal(bg):
     for command in [*commands, ["history", "--diff"]]:
         assert not set(bg.run(*command)) & set("\x1b\x9b\u202e\x07"), command
     assert list(by_text(bg)) == [nasty.body]
+
+
+def test_a_file_in_conflict_is_named(bg):
+    (notes := bg.home / "CLAUDE.md").write_text(
+        "<<<<<<< HEAD\n- Use tabs.\n=======\n- Use spaces.\n>>>>>>> side\n"
+    )
+    (problem,) = bg.json("scan", "--no-llm", "--kind", "quality", "--notes", notes)["problems"]
+    assert problem["source"] == str(notes) and "conflict markers" in problem["message"]

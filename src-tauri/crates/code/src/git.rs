@@ -66,6 +66,15 @@ fn blame(file: &Path, text: &str, more: &[&str]) -> Option<Vec<Option<(String, T
     let options = ["blame", "--line-porcelain", "--no-textconv", "--no-ignore-revs-file", "-w", "-M"];
     let path = file.strip_prefix(git.root()).ok()?.to_str()?;
     let blame = git.text(&[&options[..], more, &["HEAD", "--", path]].concat()).ok()?;
+    // Git prints a file's bytes as they are, so of one that is not UTF-8 only the ASCII can be compared.
+    let is_utf8 = !blame.contains(['\0', char::REPLACEMENT_CHARACTER]);
+    let comparable = |line: &str| -> String {
+        line.trim_start_matches('\u{feff}')
+            .trim()
+            .chars()
+            .filter(|c| is_utf8 || c.is_ascii_graphic())
+            .collect()
+    };
 
     let (mut committed, mut origins, mut commit, mut time) = (Vec::new(), Vec::new(), None, None);
     for line in blame.lines() {
@@ -78,7 +87,7 @@ fn blame(file: &Path, text: &str, more: &[&str]) -> Option<Vec<Option<(String, T
             time = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
         }
     }
-    let present: Vec<&str> = text.lines().map(comparable).collect();
+    let present: Vec<String> = text.lines().map(comparable).collect();
     let mut dated = vec![None; present.len()];
     for step in similar::capture_diff_slices(similar::Algorithm::Myers, &committed, &present) {
         if let similar::DiffOp::Equal { old_index, new_index, len } = step {
@@ -86,10 +95,6 @@ fn blame(file: &Path, text: &str, more: &[&str]) -> Option<Vec<Option<(String, T
         }
     }
     Some(dated)
-}
-
-fn comparable(line: &str) -> &str {
-    line.trim_start_matches('\u{feff}').trim()
 }
 
 pub struct Git {

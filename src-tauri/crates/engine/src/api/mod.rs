@@ -42,6 +42,7 @@ pub use questions::{Answered, Queue};
 pub use recall::Search;
 
 use anyhow::Result;
+use helix_bg_code::git;
 use helix_bg_core::cache::Cache;
 use helix_bg_core::config::Config;
 use helix_bg_core::dirs::{self, Dirs};
@@ -160,5 +161,10 @@ pub fn diagnose(dirs: &Dirs, scope: &Scope) -> (Config, Library, Vec<Problem>) {
         let mend = format!("the repository of {project} is not there; correct it in the settings");
         Problem::new(ProblemKind::Repository, folder.display(), mend)
     }));
+    for folder in library.repositories.projects.values().filter(|_| git::program().is_ok()) {
+        let opened = git::Git::containing(folder).map(|git| git.text(&["rev-parse", "--git-dir"]));
+        let failure = opened.and_then(Result::err);
+        faults.extend(failure.map(|error| Problem::new(ProblemKind::Repository, folder.display(), error)));
+    }
     (config, library, faults)
 }

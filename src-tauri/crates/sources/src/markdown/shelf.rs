@@ -101,6 +101,10 @@ impl Shelf {
                         );
                         shelf.problems.push(Problem::new(ProblemKind::Notice, found.display(), message));
                     }
+                    if structure::has_conflict(&document.text) {
+                        let message = "has conflict markers, so the agent reads both sides: finish the merge";
+                        shelf.problems.push(Problem::new(ProblemKind::Notice, found.display(), message));
+                    }
                     let (home, is_rules) = (homes.of(&found), hops.is_some());
                     let file = File { path, found, home, document, is_rules, is_pinned, digest, guess };
                     let imported =
