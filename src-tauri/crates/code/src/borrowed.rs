@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::change::Stale;
 use super::reference::{self, Mention, Reference};
-use super::review::Stale;
 use super::role::{self, Language};
 
 /// The files that are shown to be about this repository.

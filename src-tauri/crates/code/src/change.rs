@@ -19,6 +19,14 @@ const MOST_HUNK_LINES: usize = 12;
 const CONTEXT_LINES: usize = 2;
 const LONGEST_LINE: usize = 200;
 
+/// A place where a note cites something that the repository shows to be wrong.
+pub struct Stale {
+    /// The note's position.
+    pub note: usize,
+    pub mention: Mention,
+    pub change: Change,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// As the note spells it.

@@ -6,10 +6,9 @@ use std::path::Path;
 use helix_bg_core::note::Note;
 use helix_bg_text::lexicon::among;
 
-use super::change::{self, Change, ChangeKind};
+use super::change::{self, Change, ChangeKind, Stale};
 use super::outline::line_around;
 use super::reference::{Mention, Reference, Version};
-use super::review::{Stale, file_in};
 
 /// What instruction files can disagree about although the repository pins no version of it.
 const TOOLS: &str = "node python java go rust ruby php swift xcode kotlin gradle maven deno bun pnpm yarn npm \
@@ -25,16 +24,10 @@ pub struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    pub fn of(
-        root: &Path,
-        notes: &'a [Note],
-        note: usize,
-        mention: Mention,
-        is_confirmed: bool,
-    ) -> Option<Self> {
+    pub fn of(file: Option<&'a Path>, note: usize, mention: Mention, is_confirmed: bool) -> Option<Self> {
         let Reference::Version(version) = mention.reference.clone() else { return None };
         mention.claim.as_ref().filter(|claim| claim.is_plain && !claim.is_portable)?;
-        Some(Self { file: file_in(root, &notes[note])?, note, mention, version, is_confirmed })
+        Some(Self { file: file?, note, mention, version, is_confirmed })
     }
 }
 

@@ -12,13 +12,14 @@ use helix_bg_text::marks::marks;
 use helix_bg_text::words::is_compound;
 
 use super::activity::{self, Activity};
+use super::change::Stale;
 use super::git::Git;
 use super::head;
 use super::inspect::Written;
 use super::locate::{self, Chosen, Locator, Repository};
 use super::reference::{self, Mention, Reference};
 use super::respelled::Respelled;
-use super::review::{self, Stale};
+use super::review;
 
 /// How many notes must use a name before they can be said to lean on it.
 pub const MANY_NOTES: usize = 5;

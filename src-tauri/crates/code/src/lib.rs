@@ -43,7 +43,7 @@ mod versions;
 pub use helix_bg_core::finding::detail::ChangeKind;
 
 pub use self::activity::{Activity, Area, RECENT_DAYS};
-pub use self::change::Change;
+pub use self::change::{Change, Stale};
 pub use self::facts::{Checked, CodeFacts, MANY_NOTES, look_up, look_up_in_steps};
 pub use self::folders::{is_guarded, usual_repositories};
 pub use self::inspect::Written;
@@ -51,4 +51,4 @@ pub use self::lineage::first_commits;
 pub use self::locate::{Chosen, Repository};
 pub use self::reference::{Mention, cited_paths, is_exempt};
 pub use self::respelled::Respelled;
-pub use self::review::{Review, Stale, review_staged};
+pub use self::review::{Review, review_staged};

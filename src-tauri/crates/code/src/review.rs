@@ -14,7 +14,7 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 
 use super::borrowed::Tied;
-use super::change::{Change, ChangeKind};
+use super::change::{Change, ChangeKind, Stale};
 use super::disagreements::{Given, disagreements};
 use super::git::Git;
 use super::inspect::{self, Answer, Question, Written};
@@ -29,14 +29,6 @@ const MERGED_WITHIN: SignedDuration = SignedDuration::from_hours(48);
 const MANY_REAL_FILES: usize = 8;
 /// Bounds the search of the working tree for a file that is not committed yet.
 const MOST_ENTRIES: usize = 20_000;
-
-/// A place where a note cites something that the repository shows to be wrong.
-pub struct Stale {
-    /// The note's position.
-    pub note: usize,
-    pub mention: Mention,
-    pub change: Change,
-}
 
 #[derive(Default)]
 pub struct Review {
@@ -137,7 +129,7 @@ pub(super) fn review(
             None if matches!(mention.reference, Reference::Symbol(_)) && !is_confirmed => {
                 unsettled.push((note, mention))
             }
-            None => versions.extend(Given::of(git.root(), notes, note, mention, is_confirmed)),
+            None => versions.extend(Given::of(file_of(note), note, mention, is_confirmed)),
         }
     }
     drop_sketches(&mut review.stale, &drawn);
@@ -227,7 +219,7 @@ fn is_told_by(note: &Note, change: &Change) -> bool {
         && note.last_written().is_some_and(|written| change.hunk.when.duration_since(written) < MERGED_WITHIN)
 }
 
-pub(super) fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {
+fn file_in<'a>(root: &Path, note: &'a Note) -> Option<&'a Path> {
     let Place::File { path, .. } = &note.place else { return None };
     path.strip_prefix(root).ok()
 }

@@ -326,6 +326,10 @@ impl Reference {
         }
     }
 
+    pub fn is_package(&self) -> bool {
+        matches!(self, Self::Package(_))
+    }
+
     pub fn is_path(&self) -> bool {
         matches!(self, Self::Path(_) | Self::Glob(_))
     }
