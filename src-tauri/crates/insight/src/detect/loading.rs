@@ -58,7 +58,7 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
         let place = if note.role == Role::Loaded { path(note) } else { &note.source.path };
         alike.entry((place, names)).or_default().extend(links);
     }
-    drafts.extend(alike.into_iter().map(|((place, names), links)| dead_links(place, &names, &links)));
+    drafts.extend(alike.into_iter().map(|((place, _), links)| dead_links(place, &links)));
     drafts
 }
 
@@ -161,8 +161,10 @@ fn in_note<'a>(
     Some(Dead { note, link, flaw, at })
 }
 
-fn dead_links(place: &Path, names: &BTreeSet<&String>, all: &[Dead]) -> Draft {
-    let (first, names) = (all[0].note, Vec::from_iter(names.iter().map(|&name| name.clone())));
+fn dead_links(place: &Path, all: &[Dead]) -> Draft {
+    let first = all[0].note;
+    let of_first = || all.iter().take_while(|dead| path(dead.note) == path(first));
+    let names: Vec<String> = of_first().map(|dead| dead.link.written.clone()).collect();
     let (file, files) = (file_name(first), all.chunk_by(|a, b| path(a.note) == path(b.note)).count());
     let title = match (&names[..], files) {
         ([only], 1) => format!("{file} links to {}, which is not there", shorten(only, 60)),
@@ -180,7 +182,7 @@ fn dead_links(place: &Path, names: &BTreeSet<&String>, all: &[Dead]) -> Draft {
     let precision = if first.role == Role::Loaded { DEAD_LINK_LOADED } else { DEAD_LINK };
     let about = format!("dead-link\n{}", place.display());
     let key = Key::unordered(names.iter().map(String::as_str).chain([about.as_str()]));
-    let facts = BTreeSet::from_iter(all.iter().map(|dead| dead.link.to_string())).into_iter().collect();
+    let facts = of_first().map(|dead| dead.link.to_string()).collect();
     let mut draft = Draft::new(Kind::Quality, key, title, precision, &notes)
         .summary("The agent is sent to a file that it cannot open.")
         .evidence(Evidence::List { facts })
