@@ -142,3 +142,15 @@ def test_two_steps_of_one_list_go_in_either_order(bg, first, order):
     for finding in ids[::-order]:
         bg.run("undo", finding)
     assert style.read_text() == steps
+
+
+@pytest.mark.parametrize(
+    ("line", "action"), [("Dates go through Luxon.", "Remove"), ("Dates: Luxon + Temporal", "Rewrite")]
+)
+def test_a_dropped_dependency_takes_no_other_name_with_it(bg, line, action):
+    repo, manifest = bg.home / "till", '{"dependencies": {%s}}'
+    rules = {"AGENTS.md": f"# Rules\n\n- {line}\n- Be brief.\n"}
+    commit(repo, "2026-02-01T12:00", {"package.json": manifest % '"luxon": "3.0.0"', **rules})
+    commit(repo, "2026-03-10T12:00", {"package.json": manifest % ""})
+    (finding,) = found(bg, "decay", "--notes", repo)
+    assert finding["actions"][0]["label"].startswith(action)

@@ -27,7 +27,7 @@ impl Outcome {
     pub fn of(cited: &Cited) -> Self {
         let (mut flaws, mut left) = (Vec::<Flaw>::new(), Vec::new());
         for stale in cited.stale.iter().filter(|stale| is_in_text(stale)) {
-            match flaw(stale) {
+            match flaw(stale, &cited.note.text) {
                 Some(flaw) => flaws.push(flaw),
                 None => left.push(stale.mention.range.clone()),
             }
@@ -92,8 +92,16 @@ fn update(outcomes: Vec<Outcome>) -> Option<Action> {
 }
 
 /// `None` where the statement may hold in other words, which only a person can find.
-fn flaw(Stale { mention, change, .. }: &Stale) -> Option<Flaw> {
+fn flaw(Stale { mention, change, .. }: &Stale, text: &str) -> Option<Flaw> {
+    // In "Vite + Jest", nothing shows which other words are names that still hold.
+    let is_one_of_several_words = || {
+        let statement = &text[mend::statement(text, mention.range.clone())];
+        mention.reference.is_package()
+            && !text[..mention.range.start].ends_with('`')
+            && [" and ", ", ", " + ", " | ", " / "].iter().any(|joint| statement.contains(joint))
+    };
     match (change.mend(mention), &change.now) {
+        (None, _) if is_one_of_several_words() => None,
         (Some((range, with)), Some(to)) if mention.reference.is_path() && mention.around.0.is_empty() => {
             Some(Flaw::Moved { range, with, from: change.hunk.path.clone(), to: to.clone() })
         }
