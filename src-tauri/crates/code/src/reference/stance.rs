@@ -55,7 +55,7 @@ static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static OTHER_REPOSITORY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[^`.;|\n]{0,40}(?:separate|sibling|another|external|private|upstream|own) repo")
+    Regex::new(r"^[^`.;|\n]{0,40}\b(?:separate|sibling|another|external|private|upstream|own) repo(?:s|sitory|sitories)?\b")
         .expect("a valid pattern")
 });
 

@@ -67,7 +67,7 @@ static RULES: [Rule; 7] = [
         cues: &["mysql", "mariadb", "sshpass", "redis-cli", "curl ", " login "],
         pattern: Pattern::new(
             r#"(?x)(?:mysql|mariadb)\w*\ [^\n`|]*?\B-p | sshpass\ -p\ ? | redis-cli[^\n`|]*?\ -a[\ ]
-            | \ login\ (?:[^\n`|]*?\ )?-p[\ ]
+            | \b(?:docker|podman|registry|az|oc)\ login\ (?:[^\n`|]*?\ )?-p[\ ]
             | curl\ (?:[^\n`|]|\\\n)*?\B(?:-u|--user)[\ =]["']?[\w.@%+-]*:"#,
         ),
         is_real: |value| {

@@ -58,6 +58,7 @@ fn placeholders_names_and_hashes_are_not_secrets() {
         "postgres://postgres:postgres@localhost:5432/app, https://user:<password>@host".to_owned(),
         "The password is required. password: 'password123'".to_owned(),
         "password: my_p4ssw0rd".to_owned(),
+        "kilnctl login -p staging-eu1".to_owned(),
         format!("It was the token {}.", drawn("0123456789abcdef", 40, 3)),
         r#"getenv("API_KEY", "not-set-in-this-shell"), refresh_token expires_in_3600_seconds"#.to_owned(),
         "sk-learn-pipelines-and-column-transformers, npm_config_user_agent_and_registry_url".to_owned(),

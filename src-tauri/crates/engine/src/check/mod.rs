@@ -82,11 +82,20 @@ pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report>
     };
     let review = code::review_staged(&git, &notes, written).with_context(|| root.display().to_string())?;
     // A doubtful finding is fair in an inbox, but must not stop a commit.
-    let is_sure = |Stale { note, mention, change }: &&Stale| {
-        let is_in_text = mention.cite.is_none() && !mention.in_scope;
-        !change.minor && (!is_in_text || mend::is_present(&notes[*note], mention.range.clone()))
-    };
-    let stale = review.stale.iter().filter(is_sure).filter_map(|stale| {
+    let sure = review.stale.chunk_by(|a, b| a.note == b.note).flat_map(|own| {
+        let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) = own
+            .iter()
+            .filter(|it| !it.change.minor)
+            .partition(|it| it.mention.cite.is_none() && !it.mention.in_scope);
+        let ranges = Vec::from_iter(in_text.iter().map(|it| it.mention.range.clone()));
+        let statements = mend::present_statements(&notes[own[0].note], &ranges);
+        in_text
+            .into_iter()
+            .zip(statements)
+            .filter_map(|(stale, present)| present.map(|_| stale))
+            .chain(beside)
+    });
+    let stale = sure.filter_map(|stale| {
         let (note, mention) = (&notes[stale.note], &stale.mention);
         let (file, first) = file_of(note)?;
         let line = file.line_of(note, first, mention);

@@ -105,9 +105,9 @@ pub fn rank(sentence: &str) -> (bool, bool) {
 
 /// The user's own words, from where the order starts.
 pub fn as_rule(sentence: &str) -> String {
-    // In a prompt `@file` names a file, but in an instruction file it would import it.
+    // In a prompt `@file` names a file, but in an instruction file it would import it unless it is code.
     static NAMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|\s)@(\S*\w)").unwrap());
-    let sentence = &*NAMED.replace_all(sentence, "$1`$2`");
+    let sentence = &*NAMED.replace_all(sentence, "$1`@$2`");
     let order = form(sentence).and_then(|found| found.name("forbids").or(found.name("requires")));
     let own = one_line(&sentence[order.map_or(0, |order| order.start())..]);
     let line = capitalised(own.trim_end_matches(['.', '!', ' ']));

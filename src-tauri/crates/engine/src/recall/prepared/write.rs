@@ -62,7 +62,7 @@ impl Prepared {
         findings: &[Finding],
         dirs: &Dirs,
     ) -> Result<Self> {
-        let secrets = Secrets::default();
+        let secrets = Secrets::of(notes.iter());
         let notes =
             notes_table(&servable(notes.iter()), &roots(repositories), String::new(), &secrets, dirs)?;
         let doubts = doubts_table(&notes, findings, approvals(findings))?;

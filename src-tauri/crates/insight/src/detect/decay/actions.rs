@@ -95,10 +95,11 @@ fn update(outcomes: Vec<Outcome>) -> Option<Action> {
 fn flaw(Stale { mention, change, .. }: &Stale, text: &str) -> Option<Flaw> {
     // In "Vite + Jest", nothing shows which other words are names that still hold.
     let is_one_of_several_words = || {
-        let statement = &text[mend::statement(text, mention.range.clone())];
+        let start = text[..mention.range.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
         mention.reference.is_package()
             && !text[..mention.range.start].ends_with('`')
-            && [" and ", ", ", " + ", " | ", " / "].iter().any(|joint| statement.contains(joint))
+            && [" and ", ", ", " + ", " | ", " / "].iter().any(|joint| line.contains(joint))
     };
     match (change.mend(mention), &change.now) {
         (None, _) if is_one_of_several_words() => None,

@@ -1,7 +1,7 @@
 //! What a note says, with what does not matter taken out: case, markup, articles and inflection.
 
 use helix_bg_text::inflection::singular;
-use helix_bg_text::lexicon::{figures, is_filler, is_negation};
+use helix_bg_text::lexicon::{among, figures, is_filler, is_negation};
 use helix_bg_text::sentences;
 use helix_bg_text::words::{self, Piece};
 use rustc_hash::FxHashSet;
@@ -75,15 +75,17 @@ impl Claim {
         is_said && self.has_facts_of(other)
     }
 
-    /// Whether a sentence, with the heading before it, opens as `short` does and has all its words in their order.
+    /// Whether a sentence, with the heading before it, has all the words of `short` in their order, and no condition more.
     fn spells_out(&self, short: &Sentence) -> bool {
-        let denials = |words: &[String]| words.iter().filter(|word| denies(word)).count();
+        let narrows =
+            |word: &&String| denies(word) || among(RELATIONS, word) || among("if when while until", word);
+        let limits = |words: &[String]| words.iter().filter(narrows).count();
         let holds = |run: &[Sentence]| {
             let words: Vec<String> = run.iter().flat_map(|it| it.words.clone()).collect();
             let mut rest = words.iter();
-            words.first() == short.words.first()
+            (words.first(), words.last()) == (short.words.first(), short.words.last())
                 && short.words.iter().all(|word| rest.any(|own| own == word))
-                && denials(&words) == denials(&short.words)
+                && limits(&words) == limits(&short.words)
         };
         short.words.len() >= LEAST_SHARED_WORDS
             && self

@@ -105,6 +105,10 @@ mod tests {
         );
         let other = "**Rule**: Open the vent before firing.\n\n**How**:\n\n```\nvent\n```\n\nWipe the shelf when hot.";
         assert_eq!(own_blocks(other, &known), "\n\nWipe the shelf when hot.");
+        let narrower =
+            Claim::of("Open the vent before firing porcelain.\n\nSweep the floor if wet and each night.");
+        let broader = "Open the vent before firing.\n\nSweep the floor each night.";
+        assert_eq!(own_blocks(broader, &narrower).trim(), broader);
     }
 
     #[test]

@@ -180,8 +180,11 @@ fn draft(corpus: &Corpus, talk: &Conversations, rule: &Rule) -> Option<Draft> {
             None => "A note that the agent loads is about this, and you still have to say it.",
         };
         // What was said in one project is no reason to change, unread, what all the others go by.
-        let edit =
-            opposite.clone().filter(|_| note.project.is_some()).and_then(|it| mend::correct(note, it, &line));
+        let said = words::terms(&line);
+        let says_no_more = |text: &str| words::terms(text).iter().all(|term| said.contains(term));
+        let replaced =
+            opposite.clone().filter(|it| note.project.is_some() && says_no_more(&note.text[it.clone()]));
+        let edit = replaced.and_then(|it| mend::correct(note, it, &line));
         let mut draft = new(&[note]).summary(summary);
         draft.actions.extend(edit.map(|it| {
             Action::new("Put your words in its place", [it]).editable(FieldKind::Text, line.clone())

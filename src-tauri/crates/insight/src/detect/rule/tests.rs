@@ -79,7 +79,10 @@ fn orders_of_one_form_about_different_things_are_no_rule() {
 
 #[test]
 fn a_file_that_was_named_in_the_prompt_is_not_imported_by_the_rule() {
-    assert_eq!(correction::as_rule("always update @docs/kiln.md, too"), "Always update `docs/kiln.md`, too.");
+    assert_eq!(
+        correction::as_rule("always update @docs/kiln.md, too"),
+        "Always update `@docs/kiln.md`, too."
+    );
 }
 
 #[test]
