@@ -23,11 +23,11 @@ use self::actions::Outcome;
 use crate::corpus::Corpus;
 use crate::mend;
 
-/// In the field trial 9 of 11, 17 of 20 and 3 of 6 were worth acting on. Each is for a note that is looked up, and
-/// then for one that misleads the agent in every conversation, which comes before all of those.
-const CORRECTED: [f32; 2] = [0.8, 0.86];
-const TAKEN_OUT: [f32; 2] = [0.8, 0.85];
-const BY_HAND: [f32; 2] = [0.6, 0.81];
+/// In the field trial 29 of 37 were worth acting on, which is too few to tell these apart, so the steps only set an
+/// order. Each is for a note that is looked up, and then for one that misleads the agent in every conversation.
+const CORRECTED: [f32; 2] = [0.82, 0.86];
+const TAKEN_OUT: [f32; 2] = [0.81, 0.85];
+const BY_HAND: [f32; 2] = [0.8, 0.84];
 /// Nothing shows that the name was ever there. In the field trial, 6 of 10 such findings were worth acting on.
 const NEVER_SEEN: [f32; 2] = [0.56, 0.6];
 /// The note shows no arguments, or has no date, so it may well still be right.
