@@ -196,7 +196,7 @@ fn is_obeyed(note: &Note, mention: &Mention, change: &Change) -> bool {
 
 /// The names that some note puts in another repository, which holds for all that cite them.
 fn placed_elsewhere(notes: &[Note], mentions: &[(usize, Mention)]) -> BTreeSet<String> {
-    let in_text = mentions.iter().filter(|(_, mention)| mention.cite.is_none() && !mention.in_scope);
+    let in_text = mentions.iter().filter(|(_, mention)| mention.is_in_text());
     let placed =
         in_text.filter(|(note, it)| reference::is_placed_elsewhere(&notes[*note].text[it.range.end..]));
     placed.map(|(_, mention)| mention.reference.name().to_owned()).collect()

@@ -59,7 +59,7 @@ static BANNED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"\b(?:{ban}) (?:the )?{LIST}`?[A-Za-z0-9_.:]*$"))
 });
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)"))).expect("a valid pattern")
 }
 

@@ -276,6 +276,11 @@ fn cited(layout: &Layout, cites: &[String], others: Vec<Mention>) -> Vec<Mention
 }
 
 impl Mention {
+    /// Whether it is neither in a `[source:]` line nor in front matter.
+    pub fn is_in_text(&self) -> bool {
+        self.cite.is_none() && !self.in_scope
+    }
+
     pub(crate) fn is_drawn(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| !claim.parent.is_empty())
     }

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use helix_bg_text::lexicon::{among, is_negation};
 use regex::Regex;
 
+use super::gone::pattern;
 use super::layout::Layout;
 
 /// Wherever these stand, the sentence says what is wrong with a release, or what came with it.
@@ -34,10 +35,6 @@ static UPPER_BOUND: LazyLock<Regex> = LazyLock::new(|| {
         "^[ *`(]*(?:(?:and|or|&) (?:earlier|older|below|lower|less|under|before|prior)|at most|及?以下|이하)",
     )
 });
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?i){source}")).expect("a valid pattern")
-}
 
 /// `version` runs from the start of `name` to the end of its number.
 pub fn is_remark(layout: &Layout, heading: &str, name: &str, version: Range<usize>) -> bool {

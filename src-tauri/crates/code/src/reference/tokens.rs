@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use helix_bg_text::lexicon::among;
-use helix_bg_text::words::is_compound;
+use helix_bg_text::words::{is_compound, offset};
 use regex::Regex;
 
 use super::layout::{Layout, Setting};
@@ -34,7 +34,7 @@ pub fn mentions(layout: &Layout) -> Vec<Mention> {
             Some((before, (items, after))) => {
                 for item in items.split(',').map(str::trim).filter(|item| !item.is_empty()) {
                     let spelled = format!("{before}{item}{after}");
-                    let at = item.as_ptr() as usize - text.as_ptr() as usize;
+                    let at = offset(text, item);
                     let whole = classify(&spelled, 0..spelled.len(), setting).into_iter();
                     found.extend(
                         whole.filter_map(|m| in_list(m, &spelled, before.len(), at..at + item.len())),
@@ -58,7 +58,7 @@ fn trimmed(text: &str, range: Range<usize>, setting: Setting) -> Range<usize> {
         word = word.strip_prefix('*').filter(|_| text[range].ends_with('*')).unwrap_or(word);
     }
     let word = word.strip_prefix(CURSOR_LINK).unwrap_or(word).trim_start_matches(['@', '$', '#', ':']);
-    let start = word.as_ptr() as usize - text.as_ptr() as usize;
+    let start = offset(text, word);
     start..start + word.len()
 }
 
@@ -143,7 +143,7 @@ fn symbols(text: &str, range: Range<usize>, setting: Setting) -> Vec<Mention> {
         return Vec::new();
     }
     let place = |name: &str| {
-        let start = name.as_ptr() as usize - text.as_ptr() as usize;
+        let start = offset(text, name);
         start..start + name.len()
     };
     let mut found = Vec::new();

@@ -83,10 +83,8 @@ pub fn run(folder: &Path, index: Option<PathBuf>, dirs: &Dirs) -> Result<Report>
     let review = code::review_staged(&git, &notes, written).with_context(|| root.display().to_string())?;
     // A doubtful finding is fair in an inbox, but must not stop a commit.
     let sure = review.stale.chunk_by(|a, b| a.note == b.note).flat_map(|own| {
-        let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) = own
-            .iter()
-            .filter(|it| !it.change.minor)
-            .partition(|it| it.mention.cite.is_none() && !it.mention.in_scope);
+        let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) =
+            own.iter().filter(|it| !it.change.minor).partition(|it| it.mention.is_in_text());
         let ranges = Vec::from_iter(in_text.iter().map(|it| it.mention.range.clone()));
         let statements = mend::present_statements(&notes[own[0].note], &ranges);
         in_text

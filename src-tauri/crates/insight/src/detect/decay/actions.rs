@@ -8,7 +8,7 @@ use helix_bg_core::note::Place;
 use helix_bg_core::phrase::count;
 use helix_bg_text::marks::OUTDATED;
 
-use super::{Changed, Cited, is_in_text, wording};
+use super::{Changed, Cited, wording};
 use crate::mend::{self, Flaw, Mend};
 
 /// Each is a button. The others are offered once these are mended.
@@ -26,7 +26,7 @@ pub struct Outcome {
 impl Outcome {
     pub fn of(cited: &Cited) -> Self {
         let (mut flaws, mut left) = (Vec::<Flaw>::new(), Vec::new());
-        for stale in cited.stale.iter().filter(|stale| is_in_text(stale)) {
+        for stale in cited.stale.iter().filter(|stale| stale.mention.is_in_text()) {
             match flaw(stale, &cited.note.text) {
                 Some(flaw) => flaws.push(flaw),
                 None => left.push(stale.mention.range.clone()),
@@ -97,12 +97,11 @@ fn flaw(Stale { mention, change, .. }: &Stale, text: &str) -> Option<Flaw> {
     let is_one_of_several_words = || {
         let start = text[..mention.range.start].rfind('\n').map_or(0, |at| at + 1);
         let line = text[start..].lines().next().unwrap_or_default();
-        mention.reference.is_package()
-            && !text[..mention.range.start].ends_with('`')
+        !text[..mention.range.start].ends_with('`')
             && [" and ", ", ", " + ", " | ", " / "].iter().any(|joint| line.contains(joint))
     };
     match (change.mend(mention), &change.now) {
-        (None, _) if is_one_of_several_words() => None,
+        (None, _) if mention.reference.is_package() && is_one_of_several_words() => None,
         (Some((range, with)), Some(to)) if mention.reference.is_path() && mention.around.0.is_empty() => {
             Some(Flaw::Moved { range, with, from: change.hunk.path.clone(), to: to.clone() })
         }

@@ -86,7 +86,8 @@ pub fn detect(corpus: &Corpus) -> Vec<Draft> {
 
 /// What is stale in a note, less what only records the past, grouped by the statement that it stands in.
 fn by_statement<'a>(note: &Note, stale: &'a [Stale]) -> Vec<Vec<&'a Stale>> {
-    let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) = stale.iter().partition(|stale| is_in_text(stale));
+    let (in_text, beside): (Vec<&Stale>, Vec<&Stale>) =
+        stale.iter().partition(|stale| stale.mention.is_in_text());
     let ranges: Vec<Range<usize>> = in_text.iter().map(|stale| stale.mention.range.clone()).collect();
     let mut statements: BTreeMap<usize, Vec<&Stale>> = BTreeMap::new();
     for (stale, statement) in in_text.into_iter().zip(mend::present_statements(note, &ranges)) {
@@ -98,11 +99,6 @@ fn by_statement<'a>(note: &Note, stale: &'a [Stale]) -> Vec<Vec<&'a Stale>> {
         .into_values()
         .chain(beside.chunk_by(|a, b| a.mention.cite == b.mention.cite).map(Vec::from));
     all.filter(|_| note.role != Role::Record).collect()
-}
-
-/// Whether it is neither in a `[source:]` line nor in front matter.
-fn is_in_text(stale: &Stale) -> bool {
-    stale.mention.cite.is_none() && !stale.mention.in_scope
 }
 
 /// `note` is the first that cites the cause.
@@ -131,7 +127,7 @@ fn draft(key: String, cited: &[Cited]) -> Draft {
         .with(&Decay { references: changes.iter().map(reference).collect() })
         .with(&lines(cited));
     for Cited { note, stale, .. } in cited {
-        let in_text = stale.iter().filter(|stale| is_in_text(stale));
+        let in_text = stale.iter().filter(|stale| stale.mention.is_in_text());
         let mut marked: Vec<&str> = in_text.map(|stale| &note.text[stale.mention.range.clone()]).collect();
         marked.sort_unstable();
         marked.dedup();
@@ -168,7 +164,7 @@ fn reference(Changed { change, notes }: &Changed) -> Reference {
 fn lines(cited: &[Cited]) -> Lines {
     let mut lines = Vec::new();
     for Cited { note, stale, .. } in cited {
-        for Stale { mention, change, .. } in stale.iter().filter(|stale| is_in_text(stale)) {
+        for Stale { mention, change, .. } in stale.iter().filter(|stale| stale.mention.is_in_text()) {
             let line = mend::line(note, mention.range.start);
             lines.extend(line.map(|line| Line { note: note.id.clone(), line, name: change.name.clone() }));
         }

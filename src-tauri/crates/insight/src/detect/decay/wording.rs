@@ -6,7 +6,7 @@ use helix_bg_core::phrase::{count, shorten};
 use jiff::tz::TimeZone;
 
 use super::actions::Outcome;
-use super::{Changed, Cited, is_in_text};
+use super::{Changed, Cited};
 use crate::mend;
 
 /// How many changes, or places, one sentence lists.
@@ -22,7 +22,7 @@ pub fn title(cited: &[Cited], changes: &[Changed]) -> String {
         let file = file_name(note).unwrap_or_else(|| "A rule".to_owned());
         return format!("{file} applies to {}, which {}", own.change.name, own.change.predicate());
     }
-    let place = is_in_text(own).then(|| place(note, own.mention.range.start)).flatten();
+    let place = own.mention.is_in_text().then(|| place(note, own.mention.range.start)).flatten();
     let subject = match cited.len() {
         1 => format!("{} mentions", place.unwrap_or_else(|| "1 note".to_owned())),
         n => format!("{n} notes mention"),
